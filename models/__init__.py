@@ -1,0 +1,1 @@
+"""The mathematics: the network, its units and losses, and the rules that train it."""

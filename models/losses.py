@@ -1,0 +1,68 @@
+"""Losses, each with the δ that it sends into the backward pass, and the gradient that follows."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from torch import Tensor, bmm
+
+from .network import Activity, Network, chunks, flatten
+
+
+class Loss(NamedTuple):
+    """`total` is the loss summed over patterns, (P,); `delta` its slope at the output layer."""
+
+    total: Callable[[Network, Activity, Tensor], Tensor]
+    delta: Callable[[Network, Activity, Tensor], Tensor]
+    to_mean: Callable[[Tensor], float]
+    """From the targets, the factor that turns the total into the mean that people report."""
+
+
+def squared_error(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    """E = ½ Σ (O − T)²"""
+    return (activity.outputs[-1] - T).square_().sum((1, 2)) / 2
+
+
+def squared_error_delta(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    """δₒ = (O − T) ⊙ φ′"""
+    output = activity.outputs[-1]
+    return network.output_unit.backward(output - T, output)
+
+
+def cross_entropy(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    """E = −Σ T log O for softmax outputs, taken from the logits so that it stays finite."""
+    logits = bmm(network.weights[-1], activity.inputs[-1])
+    return -(T * logits.log_softmax(1)).sum((1, 2))
+
+
+def cross_entropy_delta(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    """δₒ = O − T: the softmax's derivative cancels against the logarithm's."""
+    return activity.outputs[-1] - T
+
+
+SQUARED_ERROR = Loss(squared_error, squared_error_delta, lambda T: 2 / (T.shape[1] * T.shape[2]))
+CROSS_ENTROPY = Loss(cross_entropy, cross_entropy_delta, lambda T: 1 / T.shape[2])
+
+
+def loss_of(network: Network) -> Loss:
+    """Cross-entropy goes with softmax outputs, and squared error with all others."""
+    return CROSS_ENTROPY if network.output == "softmax" else SQUARED_ERROR
+
+
+def mean_loss(network: Network, X: Tensor, T: Tensor) -> Tensor:
+    """The mean squared error, or the mean cross-entropy, of each network: (P,)."""
+    loss = loss_of(network)
+    first, *rest = (loss.total(network, network.forward(x), t) for x, t in chunks(X, T))
+    return sum(rest, first) * loss.to_mean(T)
+
+
+def gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
+    """∂E/∂W = δXᵀ for each layer: the matrix product sums over the patterns."""
+    activity = network.forward(X)
+    deltas = network.backward(activity, loss_of(network).delta(network, activity, T))
+    return [bmm(delta, x.mT) for delta, x in zip(deltas, activity.inputs, strict=True)]
+
+
+def mean_gradient(network: Network, X: Tensor, T: Tensor) -> Tensor:
+    """The gradient of `mean_loss`, one row a network: (P, parameters)."""
+    first, *rest = (flatten(gradient(network, x, t)) for x, t in chunks(X, T))
+    return sum(rest, first).mul_(loss_of(network).to_mean(T))

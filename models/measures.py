@@ -1,0 +1,52 @@
+"""What is measured on a data set while a population trains."""
+
+from collections.abc import Callable, Mapping
+
+import torch
+from torch import Tensor
+
+from .losses import cross_entropy, squared_error
+from .network import Activity, Network, chunks
+
+Measure = Callable[[Network, Activity, Tensor], Tensor]
+"""Gives a sum over the patterns, (P,), which `measure` turns into a mean."""
+
+
+def mse(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    return squared_error(network, activity, T) * (2 / T.shape[1])
+
+
+def sign_errors(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    """Patterns for which some output lacks its target's sign. An output of zero has no sign."""
+    return _count((activity.outputs[-1] * T).amin(1) <= 0, activity)
+
+
+def class_errors(network: Network, activity: Activity, T: Tensor) -> Tensor:
+    """Misclassified patterns: by sign with one output, and by the largest of several."""
+    if T.shape[1] == 1:
+        return sign_errors(network, activity, T)
+    output, is_target = activity.outputs[-1], T > 0
+    own = output.masked_fill(~is_target, -torch.inf).amax(1)
+    return _count(own <= output.masked_fill(is_target, -torch.inf).amax(1), activity)
+
+
+def _count(wrong: Tensor, activity: Activity) -> Tensor:
+    """NaN for a network whose outputs have overflowed, where a comparison would count none."""
+    return wrong.sum(1) + 0 * activity.outputs[-1].sum((1, 2))
+
+
+REGRESSION: dict[str, Measure] = {"mse": mse}
+CLASSIFICATION: dict[str, Measure] = {"mse": mse, "error": class_errors}
+PROBABILITIES: dict[str, Measure] = {"cross_entropy": cross_entropy, "error": class_errors}
+
+
+def measure(
+    network: Network, X: Tensor, T: Tensor, measures: Mapping[str, Measure]
+) -> dict[str, Tensor]:
+    """Each measure's mean over the patterns, (P,)."""
+    totals = {name: X.new_zeros(len(network)) for name in measures}
+    for x, t in chunks(X, T):
+        activity = network.forward(x)
+        for name, function in measures.items():
+            totals[name] += function(network, activity, t)
+    return {name: total / X.shape[2] for name, total in totals.items()}

@@ -1,0 +1,69 @@
+"""First-order optimisers of the penalised loss: the mean loss + (λ/2)‖W‖², biases left out."""
+
+import torch
+from torch import Tensor
+
+from .losses import mean_gradient
+from .network import Network
+from .rules import PerNetwork, Rule, descend_with_momentum
+
+
+class Optimiser(Rule):
+    """A rule that sees each network's weights as one row of `flat`, which `network` views."""
+
+    def __init__(self, network: Network, lr: PerNetwork, weight_decay: PerNetwork = 0.0):
+        super().__init__(network, lr)
+        self.lr = self.column(lr)  # (P, 1)
+        self.flat = network.flat()  # (P, parameters)
+        self.network = network.with_flat(self.flat)
+        self.decay = self.column(weight_decay) * network.decayed()  # λ, or 0 for a bias
+
+    def slope(self, X: Tensor, T: Tensor) -> Tensor:
+        """g = ∇(mean loss) + λw"""
+        return mean_gradient(self.network, X, T).addcmul_(self.decay, self.flat)
+
+    def keep(self, mask: Tensor) -> None:
+        super().keep(mask)
+        self.network = self.network.with_flat(self.flat)
+
+
+class Momentum(Optimiser):
+    """Gradient descent with the same momentum as `Backprop`."""
+
+    def __init__(
+        self,
+        network: Network,
+        lr: PerNetwork,
+        weight_decay: PerNetwork = 0.0,
+        momentum: float = 0.9,
+    ):
+        super().__init__(network, lr, weight_decay)
+        self.momentum = momentum
+        self.velocity = torch.zeros_like(self.flat)
+
+    def step(self, X: Tensor, T: Tensor) -> None:
+        descend_with_momentum(self.flat, self.velocity, self.slope(X, T), self.lr, self.momentum)
+
+
+class Adam(Optimiser):
+    """m ← β₁m + (1 − β₁)g,  v ← β₂v + (1 − β₂)g²,  w ← w − η·m̂ / (√v̂ + ε).
+
+    The hats divide by 1 − βᵗ, which undoes the pull of the zero start. Torch's Adam has one
+    learning rate for a whole tensor and cannot drop rows, so a population needs its own.
+    """
+
+    BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+
+    def __init__(self, network: Network, lr: PerNetwork, weight_decay: PerNetwork = 0.0):
+        super().__init__(network, lr, weight_decay)
+        self.m, self.v = torch.zeros_like(self.flat), torch.zeros_like(self.flat)
+        self.filled_m, self.filled_v = self.column(0), self.column(0)  # 1 − β₁ᵗ and 1 − β₂ᵗ
+
+    def step(self, X: Tensor, T: Tensor) -> None:
+        g = self.slope(X, T)
+        self.filled_m.mul_(self.BETA1).add_(1 - self.BETA1)
+        self.filled_v.mul_(self.BETA2).add_(1 - self.BETA2)
+        self.m.lerp_(g, 1 - self.BETA1)
+        self.v.lerp_(g * g, 1 - self.BETA2)
+        spread = self.v.div(self.filled_v).sqrt_().add_(self.EPSILON)
+        self.flat.addcmul_(self.lr.div(self.filled_m), self.m.div(spread), value=-1)
