@@ -1,0 +1,1 @@
+"""Data: generated sets, lag embedding, reading files and the LightningDataModule."""

@@ -1,0 +1,91 @@
+"""A forecasting problem: a series with its noise, lag embedding and three consecutive blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .errors import InputError
+from .scaling import Frame, Scaling, fit_scaling
+
+NOISE_STREAM, SAMPLE_STREAM = 4, 5
+
+Block = Literal["train", "val", "test"]
+BLOCKS: tuple[Block, ...] = ("train", "val", "test")
+
+
+MAX_INPUTS = 400
+
+
+def lags_from(given: Sequence[int]) -> tuple[int, ...]:
+    """Several numbers are steps back from the newest value. One number N is the last N values."""
+    if len(given) > 1:
+        return tuple(given)
+    if given[0] > MAX_INPUTS:
+        raise InputError(f"--lags {given[0]} asks for more than the limit of {MAX_INPUTS} inputs")
+    return tuple(reversed(range(max(1, given[0]))))
+
+
+class Windows(NamedTuple):
+    """Patterns in the series' own units. D counts the draws of the noise."""
+
+    times: np.ndarray  # (N,) the positions of the targets in the series
+    inputs: np.ndarray  # (D, lags, N)
+    targets: np.ndarray  # (D, 1, N)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Predict x(t + horizon) from x(t − lag) for each lag. NaN in the series marks a gap."""
+
+    series: np.ndarray
+    lags: tuple[int, ...]
+    horizon: int
+    edges: tuple[int, int, int, int]
+    """The targets' positions at which the three blocks start, and the last one ends."""
+    noise: float = 0.0
+    noise_on: Literal["all", "train"] = "all"
+    frame: Frame = "plain"
+    most: int | None = None
+    """Longer training and validation blocks are thinned to this many patterns, at random."""
+    usable: np.ndarray | None = None
+    """Marks the only targets to use, so that problems with different lags can be compared."""
+
+    def span(self, block: Block) -> slice:
+        return slice(*self.edges[BLOCKS.index(block) :][:2])
+
+    def observed(self, noise_seeds: Sequence[int], block: Block = "train") -> np.ndarray:
+        """(D, length): the series as a block sees it. A time step has one noisy value a draw."""
+        if not self.noise or (self.noise_on == "train" and block != "train"):
+            return np.broadcast_to(self.series, (len(noise_seeds), len(self.series)))
+        generators = [np.random.default_rng([NOISE_STREAM, seed]) for seed in noise_seeds]
+        draws = np.stack([rng.standard_normal(len(self.series)) for rng in generators])
+        return self.series + self.noise * draws
+
+    def times(self, block: Block) -> np.ndarray:
+        """The positions of a block's targets, less those whose windows touch a gap."""
+        span = self.span(block)
+        times = np.arange(max(span.start, max(self.lags) + self.horizon), span.stop)
+        present = ~np.isnan(self.series)
+        if not present.all():
+            # x(t) is the persistence forecast, so it is needed even where it is no input.
+            for back in {0, self.horizon, *(self.horizon + lag for lag in self.lags)}:
+                times = times[present[times - back]]
+        return times if self.usable is None else times[self.usable[times]]
+
+    def windows(self, block: Block, noise_seeds: Sequence[int] = (0,)) -> Windows:
+        times = self.times(block)
+        if block != "test" and self.most and len(times) > self.most:
+            rng = np.random.default_rng(SAMPLE_STREAM)
+            times = np.sort(rng.choice(times, self.most, replace=False))
+        if not len(times):
+            raise InputError(f"gaps leave the {block} block without one complete window")
+        series = self.observed(noise_seeds, block)
+        inputs = series[:, times - self.horizon - np.array(self.lags)[:, None]]
+        return Windows(times, inputs, series[:, None, times])
+
+    def scaling(self, noise_seeds: Sequence[int] = (0,)) -> Scaling:
+        """Fitted on the training block alone."""
+        train = self.windows("train", noise_seeds)
+        return fit_scaling(train.inputs, train.targets, self.frame, int(np.argmin(self.lags)))

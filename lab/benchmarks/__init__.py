@@ -1,0 +1,1 @@
+"""Our speed and error beside those of other libraries."""

@@ -1,0 +1,53 @@
+"""How torch runs here: the device, the threads, and the size of a population."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+
+from perceptron_lab.datamodules.errors import InputError
+
+MAX_WEIGHTS = 50_000_000
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """On small tensors more threads are erratic and often slower, so cores get whole populations.
+
+    One thread also keeps results independent of the core count, and is safe in a forked worker.
+    """
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def check_device(name: str) -> None:
+    try:
+        kind = torch.device(name).type
+        torch.zeros(1, device=name)
+    except (RuntimeError, AssertionError, ImportError):
+        kind = None
+    if kind not in ("cpu", "cuda", "mps"):
+        raise InputError(f"--device {name} is not available here; use --device cpu")
+
+
+def check_size(networks: int, parameters: int) -> None:
+    if networks * parameters > MAX_WEIGHTS:
+        raise InputError(
+            f"{networks:,} networks of {parameters:,} weights exceed the limit of "
+            f"{MAX_WEIGHTS:,} weights in all: use fewer --seeds or smaller --layers"
+        )
+
+
+def workers_for(device: str, jobs: int | None) -> int | None:
+    """A GPU is used from one process, which a fork could not share."""
+    return jobs if device == "cpu" else 1
+
+
+def even_groups(count: int, most: int) -> list[np.ndarray]:
+    """0 … count − 1 in the fewest groups of at most `most`, as equal as can be."""
+    return np.array_split(np.arange(count), -(-count // max(1, most)))

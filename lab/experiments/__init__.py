@@ -1,0 +1,1 @@
+"""One module an experiment: a function from its settings to a `Result`."""

@@ -1,0 +1,1 @@
+"""The drawing code: one shared style, and one module for each family of experiments."""

@@ -1,0 +1,1 @@
+"""Every experiment as one HTML page, with findings computed from the results."""

@@ -1,0 +1,1 @@
+"""A frozen dataclass for each command. Nothing here imports torch, so `--help` is quick."""

@@ -1,0 +1,65 @@
+"""Intervals, and the sentences that they justify."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, stdtrit
+
+
+class Interval(NamedTuple):
+    """An estimate with its 95% confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def text(self, spec: str = ".3g") -> str:
+        if not np.isfinite(self.low):
+            return f"{self.value:{spec}}, too few seeds for an interval"
+        return f"{self.value:{spec}}, 95% interval {self.low:{spec}} to {self.high:{spec}}"
+
+
+def mean_interval(values: ArrayLike) -> Interval:
+    """Student's t interval. Values that are not finite, from diverged networks, are left out."""
+    x = np.asarray(values, float)
+    x = x[np.isfinite(x)]
+    if len(x) < 2:
+        return Interval(float(x[0]) if len(x) else np.nan, -np.inf, np.inf)
+    half = stdtrit(len(x) - 1, 0.975) * x.std(ddof=1) / np.sqrt(len(x))
+    return Interval(float(x.mean()), float(x.mean() - half), float(x.mean() + half))
+
+
+def rate_interval(successes: int, trials: int) -> Interval:
+    """The exact (Clopper–Pearson) interval."""
+    failures = trials - successes
+    low = betaincinv(successes, failures + 1, 0.025) if successes else 0.0
+    high = betaincinv(successes + 1, failures, 0.975) if failures else 1.0
+    return Interval(successes / trials, float(low), float(high))
+
+
+def compare(
+    first: str, a: ArrayLike, second: str, b: ArrayLike, measure: str, spec: str = ".3g"
+) -> str:
+    """A sentence on paired errors, lower being better. It names a winner only if the interval does.
+
+    `a` and `b` hold one error a seed, in the same order.
+    """
+    differences = np.asarray(a, float) - np.asarray(b, float)
+    lost = int((~np.isfinite(differences)).sum())
+    if lost == len(differences):
+        return f"{_opening(first)} and {second} cannot be compared on {measure}: no seed has both."
+    gap = mean_interval(differences)
+    if gap.low > 0:
+        return compare(second, b, first, a, measure, spec)
+    verdict = (
+        f"{_opening(first)} beats {second}"
+        if gap.high < 0
+        else f"There is no clear difference between {first} and {second}"
+    )
+    missing = f"; {lost} of {len(differences)} seeds left out, lacking a value" if lost else ""
+    return f"{verdict} on {measure} (paired difference {gap.text(spec)}{missing})."
+
+
+def _opening(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,127 @@
+"""The sweep engine: a grid of configurations and seeds, trained as populations on all cores."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+
+from perceptron_lab.datamodules.windows import Problem
+from perceptron_lab.models.initialise import parameter_count
+from perceptron_lab.models.network import CHUNK
+
+from .compute import check_size, even_groups, workers_for
+from .files import atomically
+from .fitting import Population, fit, schedule_for
+from .history import History, Study
+from .parallel import run_tasks
+from .settings.forecasting import Training
+
+MOST_NETWORKS, MOST_NUMBERS, MOST_DATA = 128, 3_500_000, 30_000_000
+"""Bounds on a population: its networks, its largest working tensor, and its noisy data."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One problem and one shape, to be trained with each weight decay and each seed."""
+
+    problem: Problem
+    layers: tuple[int, ...]
+    decays: Sequence[float]
+    labels: Mapping[str, object] = field(default_factory=dict)
+
+
+def layers_label(layers: Iterable[int]) -> str:
+    """Widths with a space between them, as typed. A spreadsheet would take 8-6 for a date."""
+    return " ".join(map(str, layers))
+
+
+def sweep(
+    cells: Sequence[Cell],
+    settings: Training,
+    *,
+    own_noise: bool = True,
+    store: Path | None = None,
+    scheduler: str | None = None,
+    snapshots: Container[int] = (),
+) -> Study:
+    """Train the grid. Populations already saved in `store` are loaded, and new ones are saved.
+
+    With `own_noise` each seed has its own draw of the noise, the same in every cell, which makes
+    comparisons paired. Otherwise all networks see the first seed's draw.
+    """
+    planned = [p for cell in cells for p in _populations(cell, settings, own_noise, snapshots)]
+    paths = [store / f"{index}.pt" for index in range(len(planned))] if store else []
+    histories = {
+        index: History.from_state(torch.load(path, weights_only=True))
+        for index, path in enumerate(paths)
+        if path.exists()
+    }
+    # Slowest first, so that no core is left with a long task at the end.
+    pending = sorted(set(range(len(planned))) - set(histories), key=lambda i: -_cost(planned[i]))
+
+    def keep(position: int, history: History) -> None:
+        histories[pending[position]] = history
+        if store:
+            with atomically(paths[pending[position]]) as file:
+                torch.save(history.state(), file)
+
+    tasks = [partial(fit, planned[index]) for index in pending]
+    run_tasks(tasks, "training", workers_for(settings.device, settings.jobs), scheduler, keep)
+    return Study([histories[index] for index in range(len(planned))])
+
+
+def _populations(
+    cell: Cell, settings: Training, own_noise: bool, snapshots: Container[int]
+) -> list[Population]:
+    """The grouping depends on the grid alone, so a run can resume with any number of workers."""
+    problem = cell.problem
+    sizes = (len(problem.lags), *cell.layers, 1)
+    check_size(len(cell.decays) * settings.seeds, parameter_count(sizes))
+    schedule = schedule_for(settings, sizes)
+    seeds = np.tile(settings.seed_range, len(cell.decays))
+    labels = pd.DataFrame(
+        {
+            **cell.labels,
+            "layers": layers_label(cell.layers),
+            "weight_decay": np.repeat(cell.decays, settings.seeds).astype(float),
+            "noise": problem.noise,
+            "optimizer": schedule.optimizer,
+            "lr": schedule.lr,
+            "seed": seeds,
+            "noise_seed": seeds if own_noise else settings.seed,
+        }
+    )
+    rows = min(problem.edges[1] - problem.edges[0], problem.most or np.inf)
+    width = parameter_count(sizes) if schedule.optimizer == "lm" else sum(sizes)
+    most = min(MOST_NETWORKS, MOST_NUMBERS / (width * max(width, min(rows, CHUNK))))
+    most = min(most, MOST_DATA / (rows * (sizes[0] if problem.noise and own_noise else 1)))
+    rest = schedule, settings.activation, settings.device, snapshots
+    groups = even_groups(len(labels), int(most))
+    return [Population(problem, sizes, labels.iloc[group], *rest) for group in groups]
+
+
+def _cost(population: Population) -> int:
+    return len(population.labels) * parameter_count(population.sizes)
+
+
+def ranked(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """A row a configuration, the lowest median validation error first.
+
+    A diverged network counts as infinitely bad, and the test block plays no part.
+    """
+    groups = table.assign(
+        val_mse=table["val_mse"].fillna(np.inf), diverged=table["status"] == "diverged"
+    ).groupby(list(by), sort=False)
+    summary = groups.agg(
+        train_mse=("train_mse", "median"),
+        val_mse=("val_mse", "median"),
+        epochs=("epochs", "median"),
+        diverged=("diverged", "sum"),
+    )
+    summary.insert(2, "val_q1", groups["val_mse"].quantile(0.25, interpolation="lower"))
+    summary.insert(3, "val_q3", groups["val_mse"].quantile(0.75, interpolation="higher"))
+    return summary.reset_index().sort_values("val_mse", kind="stable", ignore_index=True)

@@ -1,0 +1,143 @@
+"""The training loop of the hand-derived rules. It runs without autograd and without Lightning."""
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from perceptron_lab.datamodules.patterns import Patterns
+from perceptron_lab.models.measures import Measure, measure
+from perceptron_lab.models.network import CHUNK, Network, rows_of, with_bias
+from perceptron_lab.models.rules import Rule
+
+from . import progress
+from .compute import even_groups, one_thread, workers_for
+from .history import History, Study, merge
+from .monitor import Monitor, Stopping
+from .parallel import run_tasks
+from .settings.flags import Settings
+
+ORDER_STREAM = 2
+MOST_ACTIVITIES, MOST_DATA = 1_500_000, 30_000_000
+"""The numbers in a population's forward pass, and in its data, past which it is split."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A population with its data and its rule."""
+
+    labels: pd.DataFrame
+    """A row a network, with at least `seed` and `lr`."""
+    network: Network
+    rule: Callable[[Network, np.ndarray], Rule]
+    data: Mapping[str, Sequence[Patterns]]
+    """`train`, then any sets that are only measured: one for each network, or one for all."""
+    measures: Mapping[str, Measure]
+    """The first is the loss."""
+    marks: Sequence[int]
+    """The epochs at which to measure, from 0 to the last."""
+    batch_size: int | None = None
+    bias: bool = True
+    shuffle: bool = True
+    stopping: Stopping = field(default_factory=Stopping)
+    snapshots: Container[int] = ()
+
+
+def every(interval: int, epochs: int) -> list[int]:
+    """Evenly spaced marks that include the first epoch and the last."""
+    return [*range(0, epochs, interval), epochs]
+
+
+def thinning(epochs: int, count: int) -> list[int]:
+    """About `count` marks, dense at first, where learning is quick."""
+    return [0, *np.unique(np.geomspace(1, epochs, count).round()).astype(int).tolist()]
+
+
+def batch_limit(size: int | str) -> int | None:
+    return size if isinstance(size, int) else None
+
+
+@one_thread()
+@torch.inference_mode()
+def train(job: Job, device: str = "cpu") -> History:
+    rule = job.rule(job.network.to(device), job.labels["lr"].to_numpy())
+    monitor = Monitor(rule, job.stopping, job.snapshots)
+    stacked = {name: stack(sets, job.bias, device) for name, sets in job.data.items()}
+    seeds, owners = np.unique(job.labels["seed"], return_inverse=True)
+    shufflers = [np.random.default_rng([ORDER_STREAM, seed]) for seed in seeds]
+    epoch, running = 0, 0
+
+    for mark in job.marks:
+        if running != len(rule.rows):
+            running, rows = len(rule.rows), rule.rows
+            data = {name: [rows_of(A, rows) for A in pair] for name, pair in stacked.items()}
+        while epoch < mark:
+            X, T = data["train"]
+            if job.shuffle and job.batch_size and job.batch_size < X.shape[2]:
+                orders = np.stack([rng.permutation(X.shape[2]) for rng in shufflers])
+                order = torch.from_numpy(orders[owners[rule.rows.cpu().numpy()]]).to(device)
+                X, T = (A.gather(2, order[:, None].expand_as(A)) for A in (X, T))
+            rule.epoch(X, T, job.batch_size)
+            epoch += 1
+        errors = {
+            f"{name}_{kind}": values
+            for name, (X, T) in data.items()
+            for kind, values in measure(rule.network, X, T, job.measures).items()
+        }
+        monitor.review(epoch, errors, last=mark == job.marks[-1])
+        progress.within_task(epoch / job.marks[-1])
+        if monitor.finished:
+            break
+    return monitor.history(job.labels)
+
+
+def stack(sets: Sequence[Patterns], bias: bool = True, device: str = "cpu") -> tuple[Tensor, Tensor]:
+    """X and T. Shorter sets are padded with zero columns, which move no weight."""
+    counts = torch.tensor([one.inputs.shape[1] for one in sets])
+    width = int(counts.max())
+    inputs, targets = (np.zeros((len(sets), len(A), width), np.float32) for A in sets[0])
+    for row, (x, t) in enumerate(sets):
+        inputs[row, :, : x.shape[1]], targets[row, :, : x.shape[1]] = x, t
+    X = with_bias(torch.from_numpy(inputs), bias).mul_(torch.arange(width) < counts[:, None, None])
+    return X.to(device), torch.from_numpy(targets).to(device)
+
+
+def outputs(network: Network, inputs: np.ndarray, bias: bool = True) -> np.ndarray:
+    """(inputs, N), or one such matrix a network, → (P, outputs, N), in float64."""
+    X = with_bias(torch.from_numpy(np.array(inputs, float, order="C", ndmin=3)), bias)
+    with one_thread():
+        return network.to(torch.float64).predict(X).numpy()
+
+
+def train_all(jobs: Sequence[Job], settings: Settings, workers: int | None = None) -> Study:
+    """Train the jobs on all cores, in the order given, so list the slowest first."""
+    pieces = [_pieces(job) for job in jobs]
+    tasks = [partial(train, piece, settings.device) for group in pieces for piece in group]
+    workers = workers_for(settings.device, settings.jobs or workers)
+    histories = iter(run_tasks(tasks, settings.name, workers))
+    return Study([merge([next(histories) for _ in group]) for group in pieces])
+
+
+def _pieces(job: Job) -> list[Job]:
+    """The job as populations that fit the cache and the memory."""
+    train_set = job.data["train"][0]
+    units = sum(W.shape[2] for W in job.network.weights)
+    activities = units * min(job.batch_size or np.inf, train_set.inputs.shape[1])
+    activities = max(activities, units * min(CHUNK, train_set.inputs.shape[1]) / 10)
+    most = int(min(MOST_ACTIVITIES / activities, MOST_DATA / train_set.inputs.size))
+    return [
+        replace(
+            job,
+            labels=job.labels.iloc[rows],
+            network=job.network[torch.from_numpy(rows)],
+            data={
+                name: [sets[row] for row in rows] if len(sets) > 1 else sets
+                for name, sets in job.data.items()
+            },
+        )
+        for rows in even_groups(len(job.labels), most)
+    ]

@@ -1,0 +1,1 @@
+"""One thin command a file: parse the flags, call the lab, print."""

@@ -1,0 +1,39 @@
+"""`perceptron-lab COMMAND`: every script as a subcommand."""
+
+import argparse
+import sys
+
+from perceptron_lab import __version__
+from perceptron_lab.scripts.cli import command
+from perceptron_lab.settings import forecasting, handouts, tools
+from perceptron_lab.settings.flags import Command
+
+KINDS: list[type[Command]] = [
+    handouts.FitPerceptron,
+    handouts.FitTwoLayer,
+    handouts.FitEncoder,
+    handouts.FitBell,
+    handouts.FitMoons,
+    forecasting.FitMackey,
+    forecasting.SweepMackey,
+    forecasting.SweepNoise,
+    forecasting.FitSeries,
+    forecasting.Forecast,
+    tools.Report,
+    tools.Benchmark,
+]
+COMMANDS = {kind.name.replace("_", "-"): kind for kind in KINDS}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("perceptron-lab", description="A neural-network laboratory.")
+    parser.add_argument("--version", action="version", version=__version__)
+    choices = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
+    for name, kind in COMMANDS.items():
+        choices.add_parser(name, help=str(kind.__doc__).replace("%", "%%"), add_help=False)
+    name = parser.parse_args(sys.argv[1:2] or ["--help"]).name
+    command(COMMANDS[name], sys.argv[2:], f"perceptron-lab {name}")
+
+
+if __name__ == "__main__":
+    main()
