@@ -139,7 +139,7 @@ def _traces(history: History, test_mse: float) -> list[board.Trace]:
     """Runs that share a tag share a chart, so training and validation are two runs."""
     main = board.trace(history, "fit", curves=False)
     main.metrics = {**main.metrics, "final/test_mse": test_mse}
-    stages = {epoch: history.network.with_flat(flat) for epoch, flat in history.snapshots.items()}
+    stages = {epoch: history.at(epoch) for epoch in history.snapshots}
     stages[int(history.epochs[-1])] = history.network
     main.histograms = {
         f"weights/layer_{layer + 1}": {

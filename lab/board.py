@@ -14,7 +14,7 @@ from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from torch.utils.tensorboard import FileWriter
 from torch.utils.tensorboard.summary import histogram
 
-from .history import Band, History
+from .history import Band, History, Study, where
 
 MOST_POINTS = 200
 
@@ -51,6 +51,15 @@ def trace(history: History, name: str, curves: bool = True) -> Trace:
         {**hparams, "seeds": len(history.table)},
         {f"final/{curve}": value for curve, value in final.items()},
     )
+
+
+def traces(study: Study, by: Sequence[str], **labels: object) -> list[Trace]:
+    """A trace for each combination of the columns `by`, among the networks with these labels."""
+    cells = where(study.table, **labels)[list(by)].drop_duplicates().to_dict("records")
+    return [
+        trace(study.pick(**labels, **cell), "_".join(f"{k}={v}" for k, v in cell.items()))
+        for cell in cells
+    ]
 
 
 def write_traces(folder: Path, experiment: str, traces: Sequence[Trace]) -> None:

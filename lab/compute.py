@@ -8,7 +8,7 @@ import torch
 
 from perceptron_lab.datamodules.errors import InputError
 
-MAX_WEIGHTS = 50_000_000
+MAX_WEIGHTS, MAX_DATA = 50_000_000, 200_000_000
 
 
 @contextmanager
@@ -40,6 +40,14 @@ def check_size(networks: int, parameters: int) -> None:
         raise InputError(
             f"{networks:,} networks of {parameters:,} weights exceed the limit of "
             f"{MAX_WEIGHTS:,} weights in all: use fewer --seeds or smaller --layers"
+        )
+
+
+def check_data(numbers: int) -> None:
+    if numbers > MAX_DATA:
+        raise InputError(
+            f"the seeds' data sets hold {numbers:,} numbers, past the limit of {MAX_DATA:,}: "
+            "use fewer --seeds or less data"
         )
 
 

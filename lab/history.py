@@ -1,7 +1,8 @@
 """The record of a trained population, and of a study made of several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,11 @@ class History:
 
     def band(self, curve: str) -> Band:
         return Band.of(self.epochs, self.curves[curve])
+
+    def at(self, epoch: int) -> Network:
+        """The networks at a snapshot. Once all had stopped none was taken: they are as kept."""
+        flat = self.snapshots.get(epoch)
+        return self.network if flat is None else self.network.with_flat(flat)
 
     def take(self, rows: np.ndarray) -> "History":
         index = torch.tensor(rows)
@@ -85,11 +91,7 @@ def merge(parts: Sequence[History]) -> History:
         join([part.network for part in parts]),
         longest.epochs,
         {name: np.hstack([extended(p.curves[name]) for p in parts]) for name in longest.curves},
-        {
-            epoch: torch.cat([part.snapshots[epoch] for part in parts])
-            for epoch in longest.snapshots
-            if all(epoch in part.snapshots for part in parts)
-        },
+        {epoch: torch.cat([p.at(epoch).flat() for p in parts]) for epoch in longest.snapshots},
     )
 
 
@@ -122,3 +124,13 @@ def matches(table: pd.DataFrame, **labels: object) -> np.ndarray:
 def where(table: pd.DataFrame, **labels: object) -> pd.DataFrame:
     """The rows with these labels."""
     return table[matches(table, **labels)]
+
+
+def grid(**values: Iterable[object]) -> pd.DataFrame:
+    """Labels for every combination of the values, the last one changing fastest."""
+    return pd.DataFrame(product(*values.values()), columns=list(values))
+
+
+def layers_label(layers: Iterable[int]) -> str:
+    """Widths with a space between them, as typed. A spreadsheet would take 8-6 for a date."""
+    return " ".join(map(str, layers))

@@ -11,6 +11,7 @@ from contextlib import closing
 from typing import TypeVar
 
 import loky
+import torch
 
 from perceptron_lab.datamodules.errors import InputError
 
@@ -65,6 +66,7 @@ def _on_workers(tasks: Sequence[Callable[[], T]], workers: int) -> Finished[T]:
 
 def _start_worker() -> None:
     """Leave signals to the parent, and do not outlive it if it is killed."""
+    torch.set_num_threads(1)  # OpenMP's threads do not survive a fork: using them would hang
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     progress.silence()

@@ -1,11 +1,14 @@
 """From settings to a result: the one path that the commands and the Python API share."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from . import run_folder
-from .compute import check_device
+from .compute import check_device, one_thread
 from .result import Result
 from .settings.flags import Command
 
@@ -15,12 +18,13 @@ def experiment(name: str) -> Callable[[Any], Result]:
     return import_module(f"perceptron_lab.experiments.{name}").run
 
 
+@one_thread()
 def run(settings: Command) -> Result:
     """Run the experiment, and write its run folder if the settings name one."""
     check_device(getattr(settings, "device", "cpu"))
-    if settings.out is None:
-        return experiment(settings.name)(settings)
-    with run_folder.claim(settings.out, settings):
+    folder = run_folder.claim(settings.out, settings) if settings.out else nullcontext()
+    with folder, threadpool_limits(1, "blas"):
         result = experiment(settings.name)(settings)
-        run_folder.save(result, settings.out)
+        if settings.out:
+            run_folder.save(result, settings.out)
     return result

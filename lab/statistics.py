@@ -16,8 +16,8 @@ class Interval(NamedTuple):
 
     def text(self, spec: str = ".3g") -> str:
         if not np.isfinite(self.low):
-            return f"{self.value:{spec}}, too few seeds for an interval"
-        return f"{self.value:{spec}}, 95% interval {self.low:{spec}} to {self.high:{spec}}"
+            return f"{self.value:{spec}} (too few seeds for an interval)"
+        return f"{self.value:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
 
 
 def mean_interval(values: ArrayLike) -> Interval:
@@ -28,6 +28,12 @@ def mean_interval(values: ArrayLike) -> Interval:
         return Interval(float(x[0]) if len(x) else np.nan, -np.inf, np.inf)
     half = stdtrit(len(x) - 1, 0.975) * x.std(ddof=1) / np.sqrt(len(x))
     return Interval(float(x.mean()), float(x.mean() - half), float(x.mean() + half))
+
+
+def share_interval(shares: ArrayLike) -> Interval:
+    """The same for values between 0 and 1, such as accuracies."""
+    value, low, high = mean_interval(shares)
+    return Interval(value, max(low, 0), min(high, 1)) if low > -np.inf else Interval(value, low, high)
 
 
 def rate_interval(successes: int, trials: int) -> Interval:
@@ -58,7 +64,7 @@ def compare(
         else f"There is no clear difference between {first} and {second}"
     )
     missing = f"; {lost} of {len(differences)} seeds left out, lacking a value" if lost else ""
-    return f"{verdict} on {measure} (paired difference {gap.text(spec)}{missing})."
+    return f"{verdict} on {measure}: paired difference {gap.text(spec)}{missing}."
 
 
 def _opening(text: str) -> str:

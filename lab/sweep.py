@@ -1,6 +1,6 @@
 """The sweep engine: a grid of configurations and seeds, trained as populations on all cores."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from perceptron_lab.models.network import CHUNK
 from .compute import check_size, even_groups, workers_for
 from .files import atomically
 from .fitting import Population, fit, schedule_for
-from .history import History, Study
+from .history import History, Study, layers_label
 from .parallel import run_tasks
 from .settings.forecasting import Training
 
@@ -32,11 +32,6 @@ class Cell:
     layers: tuple[int, ...]
     decays: Sequence[float]
     labels: Mapping[str, object] = field(default_factory=dict)
-
-
-def layers_label(layers: Iterable[int]) -> str:
-    """Widths with a space between them, as typed. A spreadsheet would take 8-6 for a date."""
-    return " ".join(map(str, layers))
 
 
 def sweep(

@@ -58,7 +58,12 @@ def thinning(epochs: int, count: int) -> list[int]:
 
 
 def batch_limit(size: int | str) -> int | None:
-    return size if isinstance(size, int) else None
+    """`--batch-size` as a job takes it."""
+    return None if size == "full" else int(size)
+
+
+def mode_name(size: int | str) -> str:
+    return {"full": "batch", "1": "sequential"}.get(str(size), f"mini-batch {size}")
 
 
 @one_thread()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps, ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LogNorm, Normalize
@@ -37,14 +38,10 @@ MOST_POINTS = 4000
 class Picture(Figure):
     """A matplotlib figure that notebooks show inline."""
 
-    def image(self) -> Image.Image:
-        canvas = FigureCanvasAgg(self)
-        canvas.draw()
-        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-
     def png(self) -> bytes:
-        buffer = io.BytesIO()
-        self.image().save(buffer, "png")
+        canvas, buffer = FigureCanvasAgg(self), io.BytesIO()
+        canvas.draw()
+        _pixels(canvas).save(buffer, "png")
         return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:
@@ -57,18 +54,34 @@ class Animation:
     show: Callable[[int], None]
     """Changes the figure to the given epoch."""
     epochs: Sequence[int]
+    moving: Sequence[Artist]
+    """All that `show` changes. The rest is drawn once."""
 
     def gif(self) -> bytes:
-        frames = []
+        self.show(self.epochs[0])
+        canvas = FigureCanvasAgg(self.figure)
+        self.figure.draw_without_rendering()
+        self.figure.set_layout_engine("none")
+        for artist in self.moving:
+            artist.set_visible(False)
+        canvas.draw()
+        background, frames = canvas.copy_from_bbox(self.figure.bbox), []
         for epoch in self.epochs:
             self.show(epoch)
-            frames.append(self.figure.image().quantize(128, Image.Quantize.FASTOCTREE))
-            self.figure.set_layout_engine("none")  # or the axes would jump between frames
+            canvas.restore_region(background)
+            for artist in self.moving:
+                artist.set_visible(True)
+                self.figure.draw_artist(artist)
+            frames.append(_pixels(canvas).quantize(255, Image.Quantize.FASTOCTREE))
         buffer, durations = io.BytesIO(), [180] * (len(frames) - 1) + [1500]
         frames[0].save(
             buffer, "gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
         )
         return buffer.getvalue()
+
+
+def _pixels(canvas: FigureCanvasAgg) -> Image.Image:
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def panels(
@@ -114,6 +127,15 @@ def log_scale(ax: Axes) -> None:
         ax.yaxis.set_minor_locator(ticker.NullLocator())
 
 
+def log_epochs(ax: Axes) -> None:
+    """An epoch axis that gives the quick start room, and still shows epoch 0."""
+    ax.set_xscale("symlog", linthresh=1, linscale=0.3)
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_locator(ticker.NullLocator())
+    ax.set_xlim(left=0)
+    ax.set_xlabel("epoch")
+
+
 def draw_band(ax: Axes, band: Band, colour: Any, label: str | None = None, **line: Any) -> None:
     """The median as a line, and the quartiles over seeds as a band."""
     ax.fill_between(band.x, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
@@ -132,7 +154,7 @@ def shades(count: int) -> list[Any]:
 
 
 def whole_ticks(ax: Axes) -> None:
-    ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(ticker.MaxNLocator(8, steps=(1, 2, 5), integer=True, min_n_ticks=1))
 
 
 def heat_map(
@@ -144,10 +166,7 @@ def heat_map(
     colours = colormaps["viridis" if log else "viridis_r"].with_extremes(bad="#DDDDDD")
     norm = LogNorm() if log else Normalize()
     image = ax.imshow(values, cmap=colours, norm=norm, aspect="auto", origin="lower")
-    bar = ax.figure.colorbar(image, ax=ax, label=label)
-    if log:
-        bar.set_ticks(ticker.LogLocator(subs=(1, 2, 5)), format="%g")
-        bar.minorticks_off()
+    ax.figure.colorbar(image, ax=ax, label=label)
     ax.set_xticks(range(grid.shape[1]), _labels(grid.columns))
     ax.set_yticks(range(grid.shape[0]), _labels(grid.index))
     ax.grid(False)

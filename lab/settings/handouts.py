@@ -44,7 +44,7 @@ class FitPerceptron(Classification):
     lr: Annotated[
         tuple[float, ...] | None,
         Flag(
-            "learning rates to compare (default: 0.0001 0.001 0.01, scaled to the size of --data)",
+            "learning rates to compare (default: 0.0001 0.001 0.005, scaled to the size of --data)",
             0,
             above=True,
             count=(1, 8),
@@ -78,7 +78,7 @@ class FitEncoder(Settings):
     seeds: Seeds = 200
     inputs: Annotated[int, Flag("n, the number of inputs and of patterns", 2, 128)] = 8
     layers: Annotated[tuple[int, ...], Flag("the hidden layer's width", 1, 128, count=(1, 1))] = (3,)
-    lr: Rate = 0.5
+    lr: Rate = 0.1
     momentum: Momentum = 0.9
     epochs: Epochs = 5000
 
@@ -92,9 +92,9 @@ class FitBell(Settings):
     layers: Widths = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25)
     lr: Annotated[
         float, Flag("the learning rate η on the whole grid; it grows on fewer points", 0, above=True)
-    ] = 0.01
+    ] = 0.02
     momentum: Momentum = 0.9
-    epochs: Epochs = 2000
+    epochs: Epochs = 1500
     noise: Noise = 0.1
 
 
