@@ -53,6 +53,24 @@ class Clock:
         return f"{self.step:.3g}{noun}"
 
 
+def best_grid(
+    readings: list[pd.Index], values: np.ndarray, rows: Sequence[int]
+) -> tuple[np.ndarray, Clock]:
+    """Of day-first and month-first, the reading that leaves the fewest steps missing."""
+    grids, errors = [], []
+    for times in readings:
+        try:
+            grids.append(regular(times, values, rows))
+        except InputError as error:
+            errors.append(error)
+    if not grids:
+        raise errors[0]
+    grids.sort(key=lambda grid: len(grid[0]))
+    if len(grids) > 1 and len(grids[0][0]) == len(grids[1][0]):
+        raise InputError("the dates can be read day first or month first: write them as 2024-01-31")
+    return grids[0]
+
+
 def regular(times: pd.Index, values: np.ndarray, rows: Sequence[int]) -> tuple[np.ndarray, Clock]:
     """The values oldest first on an even grid, with NaN for each missing step, and its clock.
 

@@ -2,32 +2,27 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .cells import date_readings, is_missing, looks_like, numbers, refuse
-from .clock import MAX_LENGTH, Clock, regular
+from .clock import MAX_LENGTH, Clock, best_grid
 from .errors import InputError
+from .series import Series
 from .table_file import SAMPLE, Table, listing, read_table
 
 TIME_NAMES = r"(?i)(year|yr|month|day|week|date|time|timestamp|t|index|idx|id|step|period)( \(.*\))?"
 
 
-class Series(NamedTuple):
-    values: np.ndarray
-    """Oldest first, on an even grid, with NaN for each gap."""
-    clock: Clock
-    name: str | None = None
-
-
-def read_series(path: Path, column: str | None = None) -> Series:
+def read_series(path: Path, column: str | None = None, usual: str | None = None) -> Series:
+    """`usual` is the column to take if none is asked for and the file has it."""
     table = read_table(path)
     if len(table.cells) > MAX_LENGTH:
         raise InputError(f"{path} has more than the limit of {MAX_LENGTH:,} rows")
     numeric = [name for name, kind in table.kinds.items() if kind == "number"]
     counters = [name for name in numeric if _is_counter(table, name, name == numeric[0])]
+    column = column or (usual if usual in table.kinds else None)
     chosen = table.column(column, "--column") if column else _values_column(table, numeric, counters)
     counters = [name for name in counters if name != chosen]
     name = None if re.fullmatch(r"column \d+", chosen) else chosen
@@ -39,7 +34,7 @@ def read_series(path: Path, column: str | None = None) -> Series:
         rows = filled if (np.diff(filled.index) > 1).all() else table.cells
         return Series(numbers(rows[chosen], table.separator).to_numpy(), Clock(), name)
     values = numbers(filled[chosen], table.separator).to_numpy()
-    return Series(*_best_grid(readings, values, filled.index), name)
+    return Series(*best_grid(readings, values, filled.index), name)
 
 
 def _is_counter(table: Table, name: str, leftmost: bool) -> bool:
@@ -108,21 +103,3 @@ def _time_readings(table: Table, rows: pd.DataFrame, counters: list[str]) -> lis
             refuse(cells, times.isna(), "is not a date like the others")
         return [pd.DatetimeIndex(times)]
     return [pd.Index(numbers(cells, table.separator))]
-
-
-def _best_grid(
-    readings: list[pd.Index], values: np.ndarray, rows: pd.Index
-) -> tuple[np.ndarray, Clock]:
-    """Of day-first and month-first, the reading that leaves the fewest steps missing."""
-    grids, errors = [], []
-    for times in readings:
-        try:
-            grids.append(regular(times, values, rows))
-        except InputError as error:
-            errors.append(error)
-    if not grids:
-        raise errors[0]
-    grids.sort(key=lambda grid: len(grid[0]))
-    if len(grids) > 1 and len(grids[0][0]) == len(grids[1][0]):
-        raise InputError("the dates can be read day first or month first: write them as 2024-01-31")
-    return grids[0]

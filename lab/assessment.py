@@ -19,6 +19,7 @@ from .fitting import LM_DEFAULT_UP_TO
 from .history import History
 from .result import Figures, Result
 from .settings.forecasting import Training
+from .statistics import mean_interval, stretches
 
 HISTOGRAM_EPOCHS = frozenset([0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000])
 
@@ -59,6 +60,10 @@ def assess(
     scaling = problem.scaling([settings.seed])
     model = Ensemble(alive.network, scaling, observed, clock or Clock(), column)
     errors, test = _errors(model, problem, settings.seed, table)
+    baseline = errors["model"][errors["test_mse"][2:].idxmin()]
+    losses = test[["prediction", baseline]].sub(test["target"], axis=0) ** 2
+    gain = mean_interval(stretches((losses[baseline] - losses["prediction"]).to_numpy()))
+    test = test[["time", "target", "prediction"]]
     positions = test["time"].to_numpy()
     test["time"] = model.clock.at(positions)
 
@@ -71,6 +76,8 @@ def assess(
         "val_mse": mean["val_mse"],
         "persistence_test_mse": persistence["test_mse"],
         "linear_test_mse": linear["test_mse"],
+        "better_baseline": baseline,
+        "beats_baseline": gain.low > 0,
         "best_epoch_median": alive.table["best_epoch"].median(),
         "optimizer": table["optimizer"].iloc[0],
     }
@@ -98,7 +105,7 @@ def assess(
 def _errors(
     model: Ensemble, problem: Problem, seed: int, table: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The short table, and the forecaster's predictions on the test block."""
+    """The short table, and the forecaster's and the baselines' predictions on the test block."""
     slopes, intercept = least_squares(*problem.windows("train", [seed])[1:])
     columns = {}
     for block in BLOCKS:
@@ -116,7 +123,8 @@ def _errors(
     errors = pd.DataFrame({c: np.insert(v, 1, table[c].median()) for c, v in columns.items()})
     mean = f"forecaster (mean of {len(model.network)})"
     errors.insert(0, "model", [mean, "median network", "persistence", "least squares"])
-    return errors, pd.DataFrame({"time": times, "target": targets[0, 0], "prediction": rivals[0]})
+    test = pd.DataFrame(rivals.T, columns=["prediction", "persistence", "least squares"])
+    return errors, test.assign(time=times, target=targets[0, 0])
 
 
 def _findings(table: pd.DataFrame, summary: dict, settings: Training) -> dict[str, str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from perceptron_lab.datamodules.errors import InputError
 
@@ -23,6 +24,13 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """The same for NumPy as well. Finding its libraries takes milliseconds, so this wraps a run."""
+    with one_thread(), threadpool_limits(1, "blas"):
+        yield
 
 
 def check_device(name: str) -> None:

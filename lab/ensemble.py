@@ -9,6 +9,7 @@ import torch
 from perceptron_lab.datamodules.clock import Clock
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.scaling import Scaling
+from perceptron_lab.datamodules.series import Series
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.models.network import Network
 
@@ -33,6 +34,10 @@ class Ensemble:
     """Its series is the one observed, noise included."""
     clock: Clock
     column: str | None = None
+
+    @property
+    def series(self) -> Series:
+        return Series(self.problem.series, self.clock, self.column)
 
     def predict(self, windows: np.ndarray) -> np.ndarray:
         """(lags, N), in the order of `problem.lags`, → (N,)."""

@@ -18,6 +18,7 @@ from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.models.initialise import initialise, parameter_count
+from perceptron_lab.models.levenberg_marquardt import MOST_WEIGHTS
 from perceptron_lab.models.lightning_module import PopulationModule
 
 from .compute import one_thread
@@ -25,8 +26,8 @@ from .early_stopping import PopulationEarlyStopping
 from .history import History
 from .settings.forecasting import Training
 
-LM_DEFAULT_UP_TO, LM_LIMIT = 500, 2000
-"""Levenberg–Marquardt's cost grows with the square of the number of weights, and then the cube."""
+LM_DEFAULT_UP_TO = 500
+"""With more weights than this, Adam is the quicker."""
 
 MIN_GAIN = 0.001
 """The share by which the validation error must fall to renew a network's patience."""
@@ -50,9 +51,9 @@ def schedule_for(settings: Training, sizes: tuple[int, ...]) -> Schedule:
     """The settings' own choices, completed with the optimiser's defaults."""
     weights = parameter_count(sizes)
     optimizer = settings.optimizer or ("lm" if weights <= LM_DEFAULT_UP_TO else "adam")
-    if optimizer == "lm" and weights > LM_LIMIT:
+    if optimizer == "lm" and weights > MOST_WEIGHTS:
         raise InputError(
-            f"--optimizer lm takes at most {LM_LIMIT:,} weights, and this network has {weights:,}: "
+            f"--optimizer lm takes at most {MOST_WEIGHTS:,} weights, and this network has {weights:,}: "
             "use --optimizer adam"
         )
     if optimizer == "lm" and settings.lr is not None:

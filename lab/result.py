@@ -16,6 +16,8 @@ from .ensemble import Ensemble
 from .figures.style import Animation, Picture
 from .settings.flags import Command
 
+MOST_ROWS = 24
+
 
 class Figures(Mapping[str, Picture]):
     """Figures by name. Each is drawn when it is asked for."""
@@ -42,7 +44,7 @@ class Figures(Mapping[str, Picture]):
 @dataclass(repr=False)
 class Result:
     settings: Command
-    table: pd.DataFrame | None = None
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
     """A row a network: `results.csv`."""
     summary: dict[str, Any] = field(default_factory=dict)
     """The headline figures."""
@@ -69,7 +71,11 @@ class Result:
         return f"{self._first_table('html')}<ul>{findings}</ul>{images}"
 
     def _first_table(self, layout: str) -> str:
-        return format_table(next(iter(self.tables.values())).head(30), layout) if self.tables else ""
+        if not self.tables:
+            return ""
+        name, table = next(iter(self.tables.items()))
+        rest = f"\n… and {len(table) - MOST_ROWS:,} more rows in {name}" * (len(table) > MOST_ROWS)
+        return format_table(table.head(MOST_ROWS), layout) + rest
 
 
 def format_table(table: pd.DataFrame, layout: str) -> str:

@@ -89,7 +89,7 @@ def _check_resumable(folder: Path, settings: Command) -> None:
 
 
 def save(result: Result, folder: Path) -> None:
-    if result.table is not None:
+    if len(result.table):
         write_csv(result.table, folder / "results.csv")
     for name, table in result.tables.items():
         write_csv(table, folder / f"{name}.csv")

@@ -5,10 +5,8 @@ from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from . import run_folder
-from .compute import check_device, one_thread
+from .compute import check_device, one_core
 from .result import Result
 from .settings.flags import Command
 
@@ -18,12 +16,11 @@ def experiment(name: str) -> Callable[[Any], Result]:
     return import_module(f"perceptron_lab.experiments.{name}").run
 
 
-@one_thread()
 def run(settings: Command) -> Result:
     """Run the experiment, and write its run folder if the settings name one."""
     check_device(getattr(settings, "device", "cpu"))
     folder = run_folder.claim(settings.out, settings) if settings.out else nullcontext()
-    with folder, threadpool_limits(1, "blas"):
+    with folder, one_core():
         result = experiment(settings.name)(settings)
         if settings.out:
             run_folder.save(result, settings.out)

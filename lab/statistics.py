@@ -36,6 +36,11 @@ def share_interval(shares: ArrayLike) -> Interval:
     return Interval(value, max(low, 0), min(high, 1)) if low > -np.inf else Interval(value, low, high)
 
 
+def stretches(values: np.ndarray, count: int = 30) -> np.ndarray:
+    """The means of consecutive stretches of a series, which are nearer to independent."""
+    return np.array([part.mean() for part in np.array_split(values, min(count, len(values)))])
+
+
 def rate_interval(successes: int, trials: int) -> Interval:
     """The exact (Clopper–Pearson) interval."""
     failures = trials - successes

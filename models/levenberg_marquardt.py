@@ -11,6 +11,9 @@ from .network import Activity, Network, chunks, rows_of
 from .optimisers import Optimiser
 from .rules import PerNetwork
 
+MOST_WEIGHTS = 2000
+"""The cost grows with the square of the number of weights, and then with the cube."""
+
 
 def jacobian(network: Network, activity: Activity, out: Tensor) -> Tensor:
     """Fill `out`, (P, parameters, outputs, N), with ∂oₖ/∂w for every output and pattern.

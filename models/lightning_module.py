@@ -7,11 +7,17 @@ from torchmetrics.functional import mean_squared_error
 
 from .levenberg_marquardt import LevenbergMarquardt
 from .network import Network, rows_of, with_bias
-from .optimisers import Adam, Momentum
+from .optimisers import Adam, Momentum, Optimiser
 from .rules import PerNetwork, Rule
 
 Batch = tuple[Tensor, Tensor]
 """Standardised inputs (D, inputs, N) and targets (D, 1, N). D is P, or 1 for shared data."""
+
+
+def make_optimiser(name: str, network: Network, lr: PerNetwork, decay: PerNetwork) -> Optimiser:
+    if name == "lm":
+        return LevenbergMarquardt(network, decay)
+    return {"adam": Adam, "sgd": Momentum}[name](network, lr, decay)
 
 
 class PopulationModule(LightningModule):
@@ -57,11 +63,7 @@ class PopulationModule(LightningModule):
 
     def configure_optimizers(self) -> None:  # type: ignore[override]
         self.epoch = 0
-        if self.optimizer == "lm":
-            self.rule = LevenbergMarquardt(self.network, self.weight_decay)
-        else:
-            kind = {"adam": Adam, "sgd": Momentum}[self.optimizer]
-            self.rule = kind(self.network, self.lr, self.weight_decay)
+        self.rule = make_optimiser(self.optimizer, self.network, self.lr, self.weight_decay)
 
     @torch.inference_mode()
     def training_step(self, batch: Batch) -> None:
