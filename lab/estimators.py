@@ -27,6 +27,9 @@ from perceptron_lab.models.rules import DeltaRule, PerceptronRule, Rule
 from .monitor import Stopping
 from .training import Job, outputs, train
 
+WIDEST_RANGE = 8
+"""A rarely used input, such as a pixel at the edge, is scaled to span no more than this."""
+
 Seed = int | np.random.RandomState | None
 
 
@@ -203,7 +206,8 @@ class _MLP(_Estimator):
         _choice("solver", self.solver, self.SOLVERS)
         widths = [_positive("hidden_layer_sizes", w) for w in np.ravel(self.hidden_layer_sizes)]
         sizes, seed = (X.shape[1], *widths, len(targets)), self._seed()
-        self.input_mean_, self.input_scale_ = _moments(X)
+        self.input_mean_, spread = _moments(X)
+        self.input_scale_ = np.maximum(spread, np.ptp(X, axis=0) / WIDEST_RANGE)
         data = self._held_out(Patterns(self._standardised(X), targets), seed, output)
         rows = data["train"][0].inputs.shape[1]
         if self.solver == "lm":

@@ -93,7 +93,7 @@ def fit(population: Population) -> History:
     module = PopulationModule(network, schedule.optimizer, schedule.lr, decay, schedule.epochs)
     stopping = PopulationEarlyStopping(schedule.patience, MIN_GAIN, population.snapshots)
 
-    with _quietly():
+    with quietly():
         _run(_trainer(module, stopping, torch.device(population.device)), module, data)
 
     history = stopping.watch.history(labels)
@@ -135,7 +135,7 @@ def _run(trainer: Trainer, module: PopulationModule, data: SeriesDataModule) -> 
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Hide Lightning's banners, and its advice on things that are so by design."""
     loggers = [logging.getLogger(name) for name in ("lightning.pytorch", "lightning.fabric")]
     levels = [logger.level for logger in loggers]

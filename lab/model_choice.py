@@ -37,8 +37,7 @@ def choose(problem: Problem, settings: SeriesChoices) -> tuple[Cell, pd.DataFram
     tried = [replace(cell, decays=[decay]) for cell in cells for decay in cell.decays]
     errors = [_squared_errors(study, cell, usable) for cell in tried]
 
-    # Of many candidates one wins by luck, so it must beat the first by more than its interval.
-    clear = [i for i, e in enumerate(errors) if mean_interval(stretches(e - errors[0])).high < 0]
+    clear = [i for i, e in enumerate(errors) if _clearly_beats(e, errors[0])]
     means = np.array([e.mean() for e in errors])
     open_choice = settings.layers is None and settings.weight_decay is None
     winner = min([0, *clear] if open_choice else range(len(tried)), key=lambda i: means[i])
@@ -76,6 +75,13 @@ def _candidates(problem: Problem, settings: SeriesChoices) -> list[Cell]:
         quiet = [QUIET_DECAY] if settings.weight_decay is None else decays
         cells.insert(0, Cell(problems[0], QUIET_SHAPE, quiet))
     return [replace(cell, labels={"candidate": index}) for index, cell in enumerate(cells)]
+
+
+def _clearly_beats(errors: np.ndarray, rival: np.ndarray) -> bool:
+    """Of many candidates one wins by luck, so a modest gain needs twice its usual margin."""
+    gain = mean_interval(stretches(rival - errors))
+    margins = 1 if errors.mean() < rival.mean() / 2 else 2
+    return gain.value > margins * (gain.value - gain.low)
 
 
 def _weights(cell: Cell) -> int:

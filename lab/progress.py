@@ -35,6 +35,17 @@ def bar(label: str, tasks: int) -> Iterator[Callable[[], None]]:
             _report.reset(token)
 
 
+@contextmanager
+def hidden() -> Iterator[None]:
+    """No bar of their own for the steps of a larger task."""
+    switch, report = enabled.set(False), _report.set(None)
+    try:
+        yield
+    finally:
+        enabled.reset(switch)
+        _report.reset(report)
+
+
 def within_task(fraction: float) -> None:
     """How far the task that runs in this process has come."""
     if show := _report.get():

@@ -16,7 +16,7 @@ from .ensemble import Ensemble
 from .figures.style import Animation, Picture
 from .settings.flags import Command
 
-MOST_ROWS = 24
+MOST_ROWS = 48
 
 
 class Figures(Mapping[str, Picture]):
@@ -102,4 +102,7 @@ def data_url(content: bytes, kind: str) -> str:
 
 
 def _prose(findings: Mapping[str, str]) -> str:
-    return "\n".join(textwrap.fill(text, 100, subsequent_indent="  ") for text in findings.values())
+    wrapper = textwrap.TextWrapper(
+        100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(wrapper.fill(text) for text in findings.values())

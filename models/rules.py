@@ -45,13 +45,14 @@ class Rule:
         """`step` on each batch in turn. A long run of equal batches replays the first step."""
         replayed = X.shape[2] // size * size if X.shape[2] >= 8 * size else 0
         if replayed:
-            inputs, targets = (A.unfold(2, size, size).movedim(2, 0).contiguous() for A in (X, T))
-            x, t = inputs[0].clone(), targets[0].clone()  # (P, rows, size)
+            # (batches, rows, P, size): one copy loads a batch, and its bias row is contiguous.
+            batches = torch.cat((X, T), 1).unfold(2, size, size).permute(2, 1, 0, 3).contiguous()
+            current = batches[0].clone()
+            x, t = current.transpose(0, 1).split([X.shape[1], T.shape[1]], 1)
             with Recording() as recording:
                 self.step(x, t)
-            for next_x, next_t in zip(inputs[1:], targets[1:], strict=True):
-                x.copy_(next_x)
-                t.copy_(next_t)
+            for batch in batches[1:]:
+                current.copy_(batch)
                 recording.replay()
         for start in range(replayed, X.shape[2], size):
             self.step(X[:, :, start : start + size], T[:, :, start : start + size])

@@ -147,5 +147,8 @@ def _findings(table: pd.DataFrame, ranking: pd.DataFrame, tested: pd.DataFrame) 
                     f"test MSE against the {against} series at σ = {noise:g}",
                 )
             )
-    groups = {"width": widths, "decay": decays, "depth": depths}
+    firsts = ranking[ranking["second_layer"] > 0].groupby("noise")["weight_decay"].first()
+    steps = ", ".join(f"{decay:g} at σ = {noise:g}" for noise, decay in firsts.items())
+    trend = [f"The weight decay chosen for three layers is {steps}."]
+    groups = {"width": widths, "trend": trend, "decay": decays, "depth": depths}
     return {f"{key}_{i}": text for key, texts in groups.items() for i, text in enumerate(texts, 1)}

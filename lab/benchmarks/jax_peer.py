@@ -1,0 +1,105 @@
+"""Hand-written JAX: `scan` over the updates, `vmap` over the seeds, and `pmap` over the cores."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import loky
+import numpy as np
+
+Timing = tuple[float, float, float]
+"""The error, the seconds of the first call, which compiles, and those of the second."""
+
+
+def in_new_process(function: Callable[..., Timing], *arguments: object) -> Timing:
+    """So that each round compiles anew, and JAX's threads stay out of a process that forks."""
+    flags = f"{os.environ.get('XLA_FLAGS', '')} --xla_force_host_platform_device_count={loky.cpu_count()}"
+    with loky.ProcessPoolExecutor(1, env={"XLA_FLAGS": flags, "JAX_PLATFORMS": "cpu"}) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _timed(fit: Callable[..., Any], summarise: Callable[[Any], Any], *by_seed: Any) -> Timing:
+    import jax
+
+    seeds = len(jax.tree.leaves(by_seed)[0])
+    cores = max(n for n in range(1, jax.device_count() + 1) if seeds % n == 0)
+    shared_out = jax.tree.map(lambda a: a.reshape(cores, -1, *a.shape[1:]), by_seed)
+    compiled, seconds = jax.pmap(jax.vmap(fit)), []
+    for _ in range(2):
+        started = time.perf_counter()
+        errors = np.asarray(compiled(*shared_out))
+        seconds.append(time.perf_counter() - started)
+    return float(summarise(errors)), seconds[0], seconds[1]
+
+
+def _layers(sizes: Sequence[int], seeds: int, gain: float) -> list[tuple[np.ndarray, np.ndarray]]:
+    rng = np.random.default_rng(0)
+    return [
+        (
+            rng.normal(0, (gain / fan_in) ** 0.5, (seeds, units, fan_in)).astype("f"),
+            np.zeros((seeds, units, 1), "f"),
+        )
+        for fan_in, units in pairwise(sizes)
+    ]
+
+
+def _forward(unit: Callable[[Any], Any], layers: Any, x: Any) -> Any:
+    for W, b in layers[:-1]:
+        x = unit(W @ x + b)
+    return layers[-1][0] @ x + layers[-1][1]
+
+
+def mackey(blocks: Any, seeds: int, epochs: int, rate: float) -> Timing:
+    """Full-batch Adam, keeping the best weights on validation."""
+    import jax
+    import jax.numpy as jnp
+
+    train, val, test = ((x.T.astype("f"), y.astype("f")) for x, y in blocks)
+    each = jax.tree.map
+
+    def mse(layers: Any, x: Any, y: Any) -> Any:
+        return jnp.mean((_forward(jnp.tanh, layers, x)[0] - y) ** 2)
+
+    def epoch(state: Any, t: Any) -> tuple[Any, None]:
+        layers, m, v, best, lowest = state
+        slope = jax.grad(mse)(layers, *train)
+        m = each(lambda m, g: 0.9 * m + 0.1 * g, m, slope)
+        v = each(lambda v, g: 0.999 * v + 0.001 * g * g, v, slope)
+        step = rate * jnp.sqrt(1 - 0.999**t) / (1 - 0.9**t)
+        layers = each(lambda w, m, v: w - step * m / (jnp.sqrt(v) + 1e-8), layers, m, v)
+        error = mse(layers, *val)
+        best = each(partial(jnp.where, error < lowest), layers, best)
+        return (layers, m, v, best, jnp.minimum(error, lowest)), None
+
+    def fit(layers: Any) -> Any:
+        zeros = each(jnp.zeros_like, layers)
+        state, _ = jax.lax.scan(epoch, (layers, zeros, zeros, layers, jnp.inf), jnp.arange(1.0, epochs + 1))
+        return mse(state[3], *test)
+
+    return _timed(fit, np.median, _layers((5, 8, 6, 1), seeds, 1))
+
+
+def moons(train: Any, test: Any, epochs: int, rate: float) -> Timing:
+    """Stochastic descent. Each set is inputs and one-hot targets, both (seeds, 2, N)."""
+    import jax
+    import jax.numpy as jnp
+
+    seeds, _, count = train[0].shape
+    rng = np.random.default_rng(0)
+    orders = rng.permuted(np.tile(np.arange(count), (seeds, epochs, 1)), axis=2).reshape(seeds, -1)
+    logits = partial(_forward, jax.nn.relu)
+
+    def loss(layers: Any, x: Any, t: Any) -> Any:
+        return -(t * jax.nn.log_softmax(logits(layers, x[:, None])[:, 0])).sum()
+
+    def update(layers: Any, pattern: Any) -> tuple[Any, None]:
+        return jax.tree.map(lambda w, g: w - rate * g, layers, jax.grad(loss)(layers, *pattern)), None
+
+    def fit(layers: Any, order: Any, train: Any, test: Any) -> Any:
+        layers, _ = jax.lax.scan(update, layers, (train[0].T[order], train[1].T[order]))
+        return jnp.mean(logits(layers, test[0]).argmax(0) != test[1].argmax(0))
+
+    return _timed(fit, np.mean, _layers((2, 20, 2), seeds, 2), orders, train, test)

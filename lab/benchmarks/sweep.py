@@ -1,0 +1,39 @@
+"""The clean sweep against `GridSearchCV`, each as a whole process, imports included."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from perceptron_lab.run_folder import SUMMARY, read_json
+from perceptron_lab.settings.forecasting import SweepMackey
+from perceptron_lab.settings.tools import Benchmark
+
+from .mackey import standard_blocks
+from .race import Contest, Entrant
+
+
+def _python(module: str, *arguments: object) -> str:
+    command = [sys.executable, "-m", f"perceptron_lab.{module}", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def contests(settings: Benchmark) -> list[Contest]:
+    grid = SweepMackey(seeds=1 if settings.quick else 20)
+    iterations = 20 if settings.quick else 1000
+
+    def ours() -> float:
+        with TemporaryDirectory() as folder:
+            _python("scripts.main", "sweep-mackey", "--seeds", grid.seeds, "--out", folder)
+            return read_json(Path(folder, SUMMARY))["test_mse_median"]
+
+    def peer() -> float:
+        blocks, unit = standard_blocks()
+        with TemporaryDirectory() as folder:
+            task = Path(folder, "task.pickle")
+            task.write_bytes(pickle.dumps((blocks, grid.layers, grid.weight_decay, grid.seeds, iterations)))
+            return float(_python("benchmarks.sklearn_peer", task)) * unit
+
+    entrants = [Entrant("ours", ours, ours=True), Entrant("GridSearchCV, L-BFGS", peer, once=True)]
+    return [Contest("clean sweep, whole process", "median test MSE of the choice", entrants)]
