@@ -32,7 +32,7 @@ class Clock:
         if self.unit == "microsecond":
             dates = ticks.astype("M8[us]")
         elif self.unit == "weekday":
-            dates = np.busday_offset("1970-01-01", ticks)
+            dates = np.busday_offset(np.datetime64(0, "D"), ticks)
         elif self.unit == "month":
             dates = ticks.astype("M8[M]")
         else:

@@ -31,7 +31,7 @@ def from_values(given: ArrayLike | pd.Series) -> Series:
     if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
         given = given.iloc[:, 0]
     try:
-        values = np.ma.array(given, float, copy=True).filled(np.nan)
+        values: np.ndarray = np.ma.array(given, float, copy=True).filled(np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"the series must hold numbers: {error}") from None
     if values.ndim not in (1, 2) or values.size != len(values):

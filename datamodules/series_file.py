@@ -12,7 +12,9 @@ from .errors import InputError
 from .series import Series
 from .table_file import SAMPLE, Table, listing, read_table
 
-TIME_NAMES = r"(?i)(year|yr|month|day|week|date|time|timestamp|t|index|idx|id|step|period)( \(.*\))?"
+TIME_NAMES = (
+    r"(?i)(year|yr|month|day|week|date|time|timestamp|t|index|idx|id|step|period)( \(.*\))?"
+)
 
 
 def read_series(path: Path, column: str | None = None, usual: str | None = None) -> Series:
@@ -23,7 +25,9 @@ def read_series(path: Path, column: str | None = None, usual: str | None = None)
     numeric = [name for name, kind in table.kinds.items() if kind == "number"]
     counters = [name for name in numeric if _is_counter(table, name, name == numeric[0])]
     column = column or (usual if usual in table.kinds else None)
-    chosen = table.column(column, "--column") if column else _values_column(table, numeric, counters)
+    chosen = (
+        table.column(column, "--column") if column else _values_column(table, numeric, counters)
+    )
     counters = [name for name in counters if name != chosen]
     name = None if re.fullmatch(r"column \d+", chosen) else chosen
 
@@ -49,7 +53,11 @@ def _is_counter(table: Table, name: str, leftmost: bool) -> bool:
         return True
     steps = np.diff(numbers(cells, table.separator))
     usual = np.median(steps)
-    return bool(usual and np.mean(np.abs(steps / usual - 1) < 0.15) > 0.7 and np.mean(steps * usual > 0) > 0.95)
+    return bool(
+        usual
+        and np.mean(np.abs(steps / usual - 1) < 0.15) > 0.7
+        and np.mean(steps * usual > 0) > 0.95
+    )
 
 
 def _values_column(table: Table, numeric: list[str], counters: list[str]) -> str:

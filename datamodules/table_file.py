@@ -55,7 +55,7 @@ def read_table(path: Path) -> Table:
     if used.empty:
         raise InputError(f"{path} holds 0 values: it is empty")
     kinds = {column: kind_of(_middle(used[column])) for column in cells}
-    typed = {column: kind for column, kind in kinds.items() if kind != "text"}
+    typed: dict[int, Kind] = {column: kind for column, kind in kinds.items() if kind != "text"}
     if not typed:
         raise InputError(f"{path} holds 0 values: no column of it is mostly numbers")
 
@@ -72,7 +72,9 @@ def read_table(path: Path) -> Table:
 def _read_workbook(path: Path) -> pd.DataFrame:
     try:
         with pd.ExcelFile(path, engine="openpyxl") as book:
-            sheets = [book.parse(n, header=None, dtype=str, na_filter=False) for n in book.sheet_names]
+            sheets = [
+                book.parse(n, header=None, dtype=str, na_filter=False) for n in book.sheet_names
+            ]
     except Exception:  # openpyxl raises many kinds
         raise InputError(f"{path} is damaged, or is not an xlsx workbook") from None
     # The table is on the longest sheet: the others tend to be a cover or notes.
@@ -117,7 +119,9 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     try:
-        return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
+        return [
+            next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines
+        ]
     except csv.Error:
         raise InputError("a line is too long for a table: put one time step in each row") from None
 
@@ -141,7 +145,11 @@ def _is_bare_with_decimal_commas(lines: list[str], data: list[str]) -> bool:
     wholes = [line.split(",")[0] for line in data]
     counts_up = len(set(wholes)) == len(wholes)
     above = lines[: lines.index(data[0])][-1:]
-    return not counts_up and any("," not in line for line in above + data) and "," not in "".join(above)
+    return (
+        not counts_up
+        and any("," not in line for line in above + data)
+        and "," not in "".join(above)
+    )
 
 
 def _middle(column: pd.Series) -> pd.Series:
@@ -156,7 +164,9 @@ def _extent(used: pd.DataFrame, typed: dict[int, Kind]) -> tuple[int, int]:
     so that a gap or a typing error at either end is not taken for a title or a footer.
     """
     ends = pd.concat([used.iloc[:SAMPLE], used.iloc[SAMPLE:].tail(SAMPLE)])
-    valid = pd.DataFrame({c: ends[c].map(lambda x, k=k: looks_like(x, k)) for c, k in typed.items()})
+    valid = pd.DataFrame(
+        {c: ends[c].map(lambda x, k=k: looks_like(x, k)) for c, k in typed.items()}
+    )
     counts = valid.sum(axis=1)
     complete = counts.index[counts >= max(1, counts.quantile(0.5, interpolation="lower"))]
     key = ends[next(iter(typed))]
@@ -189,7 +199,9 @@ def _check_width(body: pd.DataFrame, header: dict[int, str], kinds: dict[int, Ki
     for column in body.columns[body.columns > max(header, default=body.columns[0])]:
         numbers = body[column][body[column] != ""].head(SAMPLE)
         numbers = numbers[numbers.str.fullmatch(r"\d[\d.]*")]
-        if len(numbers) and (len(header) > 1 or kinds[column] == "text" or 2 * (body[column] != "").sum() < len(body)):
+        if len(numbers) and (
+            len(header) > 1 or kinds[column] == "text" or 2 * (body[column] != "").sum() < len(body)
+        ):
             raise InputError(
                 f"row {numbers.index[0]} has more cells than the table has columns: "
                 "does a number in it hold the separator?"

@@ -43,7 +43,7 @@ def _function(kind: type[Command]) -> Callable[..., "Result"]:
     def call(*source: object, **settings: Any) -> "Result":
         from .runner import run
 
-        return run(kind(*source, **settings))  # type: ignore[arg-type]
+        return run(kind(*source, **settings))
 
     call.__name__, call.__qualname__, call.__doc__ = kind.name, kind.name, kind.__doc__
     parameters = inspect.signature(kind).parameters.values()

@@ -26,9 +26,7 @@ HISTOGRAM_EPOCHS = frozenset([0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000,
 
 def require_survivors(table: pd.DataFrame) -> None:
     if (table["status"] == "diverged").all():
-        raise FloatingPointError(
-            "training diverged in every network: lower --lr or --weight-decay"
-        )
+        raise FloatingPointError("training diverged in every network: lower --lr or --weight-decay")
 
 
 def with_test_errors(history: History, problem: Problem) -> pd.DataFrame:

@@ -32,7 +32,7 @@ class ClassData:
     def shape(self) -> tuple[int, int, int]:
         """Inputs, outputs and training patterns."""
         inputs, targets = self.first(next(iter(self.splits)))
-        return len(inputs), *targets.shape
+        return len(inputs), len(targets), inputs.shape[1]
 
     def of(self, labels: pd.DataFrame) -> dict[str, list[Patterns]]:
         """A job's data, from the `data` and `seed` of each of its networks."""
@@ -47,7 +47,9 @@ def class_data(settings: Classification, generated: Mapping[str, Classes]) -> Cl
     if settings.data and settings.target:
         table = read_classes(settings.data, settings.target)
         check_data(len(seeds) * table.patterns.inputs.size)
-        splits = {s: _standardised(*split(table.patterns, OWN_TEST_SHARE, generator(s))) for s in seeds}
+        splits = {
+            s: _standardised(*split(table.patterns, OWN_TEST_SHARE, generator(s))) for s in seeds
+        }
         features = tuple(f"{name}, standardised" for name in table.features)
         return ClassData({OWN: splits}, features, table.classes, table.note)
 

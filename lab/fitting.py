@@ -53,7 +53,7 @@ def schedule_for(settings: Training, sizes: tuple[int, ...]) -> Schedule:
     optimizer = settings.optimizer or ("lm" if weights <= LM_DEFAULT_UP_TO else "adam")
     if optimizer == "lm" and weights > MOST_WEIGHTS:
         raise InputError(
-            f"--optimizer lm takes at most {MOST_WEIGHTS:,} weights, and this network has {weights:,}: "
+            f"--optimizer lm takes at most {MOST_WEIGHTS:,} weights, not {weights:,}: "
             "use --optimizer adam"
         )
     if optimizer == "lm" and settings.lr is not None:

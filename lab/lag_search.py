@@ -8,7 +8,7 @@ from perceptron_lab.datamodules.scaling import Frame, fit_scaling
 from perceptron_lab.datamodules.windows import BLOCKS, Problem
 
 ORDERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 15, 20, 25, 27, 32, 40, 49, 54, 64, 100, 170)
-"""Numbers of recent values to try. Several just span a year of months or weeks, or a day's hours."""
+"""Numbers of recent values to try. Some just span a year of months or weeks, or a day of hours."""
 KNOTS, MOST_SPARSE, SPARSE_REACH = 8, 6, 64
 
 

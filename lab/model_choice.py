@@ -26,8 +26,13 @@ def choose(problem: Problem, settings: SeriesChoices) -> tuple[Cell, pd.DataFram
     """The chosen configuration, and a row for each one that was tried."""
     cells = _candidates(problem, settings)
     brief = replace(settings, seeds=min(settings.seeds, SEARCH_SEEDS))
-    if settings.optimizer in (None, "lm") and max(_weights(cell) for cell in cells) <= LM_DEFAULT_UP_TO:
-        brief = replace(brief, epochs=settings.epochs or SEARCH_EPOCHS, patience=settings.patience or 10)
+    if (
+        settings.optimizer in (None, "lm")
+        and max(_weights(cell) for cell in cells) <= LM_DEFAULT_UP_TO
+    ):
+        brief = replace(
+            brief, epochs=settings.epochs or SEARCH_EPOCHS, patience=settings.patience or 10
+        )
     study = sweep(cells, brief)
 
     # Gaps leave different windows to different lags, so all are judged on those in common.

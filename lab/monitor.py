@@ -91,7 +91,9 @@ class Monitor:
         """Store the weights worth keeping, and say which networks have run out of patience."""
         better = np.ones(len(rows), bool) if error is None else error < self.lowest[rows]
         self.kept_at[rows[better]] = self.ended_at[rows[better]]
-        if better.any():
+        if better.all():
+            self.kept[self.rule.rows] = self.rule.network
+        elif better.any():
             mask = torch.from_numpy(better).to(self.rule.rows.device)
             self.kept[self.rule.rows[mask]] = self.rule.network[mask]
         if error is None:

@@ -1,4 +1,4 @@
-"""What an experiment returns. The run folder, the terminal, the report and notebooks all read it."""
+"""What an experiment returns. The run folder, the terminal and notebooks all read it."""
 
 import base64
 import html

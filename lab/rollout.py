@@ -76,7 +76,9 @@ def future(model: Ensemble, series: Series, steps: int) -> pd.DataFrame:
         raise InputError(f"the series has {end} values, and this model needs at least {needed}")
     [path] = roll(model, series.values, np.array([end]), steps)
     if not (finite := np.abs(path) < 1e150).all():
-        raise FloatingPointError(f"the forecast diverges at step {finite.argmin() + 1}: ask for fewer")
+        raise FloatingPointError(
+            f"the forecast diverges at step {finite.argmin() + 1}: ask for fewer"
+        )
     widths = half_widths(model, steps)
     times = series.clock.at(end + np.arange(steps))
     return pd.DataFrame(

@@ -82,7 +82,9 @@ def _check_resumable(folder: Path, settings: Command) -> None:
         raise InputError(f"--out {folder} is already used: name a new folder")
     if earlier != wanted:
         changed = [k for k, v in wanted["settings"].items() if earlier["settings"].get(k) != v]
-        cause = f"other settings ({', '.join(map(option, changed))})" if changed else "another release"
+        cause = (
+            f"other settings ({', '.join(map(option, changed))})" if changed else "another release"
+        )
         raise InputError(f"--out {folder} holds a run with {cause}: name a new folder")
     if (folder / SUMMARY).exists():
         raise InputError(f"--out {folder} already holds this run, finished: name a new folder")

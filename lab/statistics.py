@@ -33,7 +33,9 @@ def mean_interval(values: ArrayLike) -> Interval:
 def share_interval(shares: ArrayLike) -> Interval:
     """The same for values between 0 and 1, such as accuracies."""
     value, low, high = mean_interval(shares)
-    return Interval(value, max(low, 0), min(high, 1)) if low > -np.inf else Interval(value, low, high)
+    return (
+        Interval(value, max(low, 0), min(high, 1)) if low > -np.inf else Interval(value, low, high)
+    )
 
 
 def stretches(values: np.ndarray, count: int = 30) -> np.ndarray:

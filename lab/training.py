@@ -45,6 +45,8 @@ class Job:
     shuffle: bool = True
     stopping: Stopping = field(default_factory=Stopping)
     snapshots: Container[int] = ()
+    train_sample: int | None = None
+    """Measure the training curves on this many of the patterns, and not on all."""
 
 
 def every(interval: int, epochs: int) -> list[int]:
@@ -74,23 +76,26 @@ def train(job: Job, device: str = "cpu") -> History:
     stacked = {name: stack(sets, job.bias, device) for name, sets in job.data.items()}
     seeds, owners = np.unique(job.labels["seed"], return_inverse=True)
     shufflers = [np.random.default_rng([ORDER_STREAM, seed]) for seed in seeds]
+    orders = np.tile(np.arange(stacked["train"][0].shape[2]), (len(seeds), 1))
     epoch, running = 0, 0
 
     for mark in job.marks:
         if running != len(rule.rows):
             running, rows = len(rule.rows), rule.rows
             data = {name: [rows_of(A, rows) for A in pair] for name, pair in stacked.items()}
+            measured = {**data, "train": [A[:, :, : job.train_sample] for A in data["train"]]}
         while epoch < mark:
             X, T = data["train"]
             if job.shuffle and job.batch_size and job.batch_size < X.shape[2]:
-                orders = np.stack([rng.permutation(X.shape[2]) for rng in shufflers])
-                order = torch.from_numpy(orders[owners[rule.rows.cpu().numpy()]]).to(device)
-                X, T = (A.gather(2, order[:, None].expand_as(A)) for A in (X, T))
+                for rng, order in zip(shufflers, orders, strict=True):
+                    rng.shuffle(order)
+                index = torch.from_numpy(orders[owners[rule.rows.cpu().numpy()]]).to(device)
+                X, T = (A.gather(2, index[:, None].expand_as(A)) for A in (X, T))
             rule.epoch(X, T, job.batch_size)
             epoch += 1
         errors = {
             f"{name}_{kind}": values
-            for name, (X, T) in data.items()
+            for name, (X, T) in measured.items()
             for kind, values in measure(rule.network, X, T, job.measures).items()
         }
         monitor.review(epoch, errors, last=mark == job.marks[-1])
@@ -100,7 +105,9 @@ def train(job: Job, device: str = "cpu") -> History:
     return monitor.history(job.labels)
 
 
-def stack(sets: Sequence[Patterns], bias: bool = True, device: str = "cpu") -> tuple[Tensor, Tensor]:
+def stack(
+    sets: Sequence[Patterns], bias: bool = True, device: str = "cpu"
+) -> tuple[Tensor, Tensor]:
     """X and T. Shorter sets are padded with zero columns, which move no weight."""
     counts = torch.tensor([one.inputs.shape[1] for one in sets])
     width = int(counts.max())

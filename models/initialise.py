@@ -19,11 +19,12 @@ def initialise(
     hidden: str = "phi",
     output: str = "phi",
     std: float | None = None,
+    bias_std: float = 0.5,
 ) -> Network:
     """One network for each seed; `sizes` runs from the inputs to the outputs.
 
     Weights are normal with variance 2/fan-in in a ReLU network (He) and 1/fan-in otherwise.
-    Sigmoid hidden units also get random biases, which spreads their slopes over the input.
+    Hidden units get random biases, which spreads their bends over the input.
     With `std`, every weight has that deviation and every bias is zero.
     """
     generators = [np.random.default_rng([WEIGHT_STREAM, seed]) for seed in seeds]
@@ -31,9 +32,9 @@ def initialise(
     for layer, (fan_in, units) in enumerate(pairwise(sizes), start=1):
         W = np.stack([rng.standard_normal((units, fan_in + 1)) for rng in generators])
         gain = 2 if hidden == "relu" else 1
-        random_bias = std is None and hidden != "relu" and layer < len(sizes) - 1
+        random_bias = std is None and layer < len(sizes) - 1
         W[:, :, :-1] *= (gain / fan_in) ** 0.5 if std is None else std
-        W[:, :, -1] *= 0.5 if random_bias else 0
+        W[:, :, -1] *= bias_std if random_bias else 0
         weights.append(torch.from_numpy(W).float())
     return Network(weights, hidden, output)
 

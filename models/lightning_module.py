@@ -61,7 +61,7 @@ class PopulationModule(LightningModule):
     def forward(self, inputs: Tensor) -> Tensor:
         return self.network.predict(with_bias(inputs))
 
-    def configure_optimizers(self) -> None:  # type: ignore[override]
+    def configure_optimizers(self) -> None:
         self.epoch = 0
         self.rule = make_optimiser(self.optimizer, self.network, self.lr, self.weight_decay)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-import torch
 from torch import Tensor
 
 from .losses import cross_entropy, squared_error
@@ -25,9 +24,9 @@ def class_errors(network: Network, activity: Activity, T: Tensor) -> Tensor:
     """Misclassified patterns: by sign with one output, and by the largest of several."""
     if T.shape[1] == 1:
         return sign_errors(network, activity, T)
-    output, is_target = activity.outputs[-1], T > 0
-    own = output.masked_fill(~is_target, -torch.inf).amax(1)
-    return _count(own <= output.masked_fill(is_target, -torch.inf).amax(1), activity)
+    output = activity.outputs[-1]
+    own = (output * T.relu()).sum(1, keepdim=True)  # the right class's output
+    return _count((output - own).ge_(0).sum(1) > 1, activity)
 
 
 def _count(wrong: Tensor, activity: Activity) -> Tensor:

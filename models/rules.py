@@ -82,7 +82,13 @@ class PerceptronRule(Rule):
         self._correct(X, T, self._wrong(X, T))
 
     def sequence(self, X: Tensor, T: Tensor) -> None:
-        """Only a mistake changes the weights, so jump from each mistake to the next."""
+        """Only a mistake changes the weights, so jump from each mistake to the next.
+
+        A jump costs about six plain steps, so it is used only once mistakes are rare.
+        """
+        if self._wrong(X, T).mean(2).max() > 1 / 6:
+            super().sequence(X, T)
+            return
         for x, t in chunks(X, T, 32):
             # Counting down from the chunk's size makes the earliest mistake the largest.
             countdown = torch.arange(x.shape[2], 0, -1, dtype=x.dtype, device=x.device)

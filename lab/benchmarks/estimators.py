@@ -12,13 +12,12 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from perceptron_lab import estimators
+from perceptron_lab.estimators.mlp import PRIOR
 from perceptron_lab.settings.tools import Benchmark
 
 from .race import Contest, Entrant
 
 HELD_OUT, SEEDS = 5000, 3
-TUNED = {"learning_rate_init": 0.01, "tol": 1e-3}
-"""Our own defaults, which speed scikit-learn up too."""
 
 
 def contests(settings: Benchmark) -> list[Contest]:
@@ -32,7 +31,9 @@ def _contest(name: str, rows: int) -> Contest:
         X, y = datasets.make_friedman1(rows + HELD_OUT, noise=1, random_state=0)
         y = scale(y).astype("f")
     else:
-        X, y = datasets.make_classification(rows + HELD_OUT, n_informative=10, n_classes=3, random_state=0)
+        X, y = datasets.make_classification(
+            rows + HELD_OUT, n_informative=10, n_classes=3, random_state=0
+        )
     X = scale(X).astype("f")
 
     def fit(kind: Any, **parameters: object) -> tuple[float, float]:
@@ -46,11 +47,20 @@ def _contest(name: str, rows: int) -> Contest:
         return float(np.mean(errors)), seconds / SEEDS
 
     ours, peer = getattr(estimators, name), getattr(neural_network, name)
-    large = {"early_stopping": True, "batch_size": 1000} if rows > 10_000 else {}
+    # What our own defaults come to at this size. They speed scikit-learn up too.
+    batch, regression = (1000 if rows > 10_000 else 200), name == "MLPRegressor"
+    tuned = {
+        "learning_rate_init": 0.02,
+        "tol": 1e-3,
+        "batch_size": batch,
+        "alpha": PRIOR / max(rows, 500) * batch / (2 if regression else 1),
+        "early_stopping": regression or rows > 10_000,
+        "n_iter_no_change": 5 if rows > 10_000 else 12,
+    }
     entrants = [
         Entrant("ours, defaults", partial(fit, ours), ours=True),
         Entrant("scikit-learn, defaults", partial(fit, peer), once=rows > 10_000),
-        Entrant("scikit-learn, given our settings", partial(fit, peer, **TUNED, **large)),
+        Entrant("scikit-learn, given our settings", partial(fit, peer, **tuned)),
     ]
     error = "1 − held-out R²" if name == "MLPRegressor" else "share of held-out errors"
     return Contest(f"{name}, {rows:,} rows", error, entrants, slack=0.005)

@@ -1,6 +1,5 @@
 """Hand-written JAX: `scan` over the updates, `vmap` over the seeds, and `pmap` over the cores."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +15,7 @@ Timing = tuple[float, float, float]
 
 def in_new_process(function: Callable[..., Timing], *arguments: object) -> Timing:
     """So that each round compiles anew, and JAX's threads stay out of a process that forks."""
-    flags = f"{os.environ.get('XLA_FLAGS', '')} --xla_force_host_platform_device_count={loky.cpu_count()}"
+    flags = f"--xla_force_host_platform_device_count={loky.cpu_count()}"
     with loky.ProcessPoolExecutor(1, env={"XLA_FLAGS": flags, "JAX_PLATFORMS": "cpu"}) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -76,7 +75,9 @@ def mackey(blocks: Any, seeds: int, epochs: int, rate: float) -> Timing:
 
     def fit(layers: Any) -> Any:
         zeros = each(jnp.zeros_like, layers)
-        state, _ = jax.lax.scan(epoch, (layers, zeros, zeros, layers, jnp.inf), jnp.arange(1.0, epochs + 1))
+        state, _ = jax.lax.scan(
+            epoch, (layers, zeros, zeros, layers, jnp.inf), jnp.arange(1.0, epochs + 1)
+        )
         return mse(state[3], *test)
 
     return _timed(fit, np.median, _layers((5, 8, 6, 1), seeds, 1))
@@ -96,7 +97,9 @@ def moons(train: Any, test: Any, epochs: int, rate: float) -> Timing:
         return -(t * jax.nn.log_softmax(logits(layers, x[:, None])[:, 0])).sum()
 
     def update(layers: Any, pattern: Any) -> tuple[Any, None]:
-        return jax.tree.map(lambda w, g: w - rate * g, layers, jax.grad(loss)(layers, *pattern)), None
+        return jax.tree.map(
+            lambda w, g: w - rate * g, layers, jax.grad(loss)(layers, *pattern)
+        ), None
 
     def fit(layers: Any, order: Any, train: Any, test: Any) -> Any:
         layers, _ = jax.lax.scan(update, layers, (train[0].T[order], train[1].T[order]))

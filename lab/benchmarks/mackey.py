@@ -44,13 +44,15 @@ def contests(settings: Benchmark) -> list[Contest]:
         return float(np.median(run_tasks(tasks, ""))) * unit
 
     def jax_with(compilation: bool) -> tuple[float, float]:
-        error, first, again = jax_peer.in_new_process(jax_peer.mackey, blocks, seeds, epochs, ADAM_RATE)
+        error, first, again = jax_peer.in_new_process(
+            jax_peer.mackey, blocks, seeds, epochs, ADAM_RATE
+        )
         return error * unit, first if compilation else again
 
     entrants = [
         *(
             Entrant(f"ours, --epochs {budget}", partial(_ours, seeds, budget), ours=True)
-            for budget in (10, 12, 15, 20)
+            for budget in (12, 16, 20, 25, 30)
         ),
         Entrant("ours, defaults", partial(_ours, seeds, None), ours=True),
         Entrant(
@@ -84,7 +86,9 @@ class UsualModule(LightningModule):
     def __init__(self) -> None:
         super().__init__()
         nn = torch.nn
-        self.net = nn.Sequential(nn.Linear(5, 8), nn.Tanh(), nn.Linear(8, 6), nn.Tanh(), nn.Linear(6, 1))
+        self.net = nn.Sequential(
+            nn.Linear(5, 8), nn.Tanh(), nn.Linear(8, 6), nn.Tanh(), nn.Linear(6, 1)
+        )
         self.lowest, self.best = np.inf, self.net.state_dict()
 
     def training_step(self, batch: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
@@ -103,6 +107,8 @@ def _lightning_error(blocks: Blocks, seed: int, epochs: int) -> float:
     with torch.random.fork_rng(), quietly():
         torch.manual_seed(seed)
         module = UsualModule()
-        Trainer(accelerator="cpu", devices=1, max_epochs=epochs, barebones=True).fit(module, train, val)
+        Trainer(accelerator="cpu", devices=1, max_epochs=epochs, barebones=True).fit(
+            module, train, val
+        )
     module.net.load_state_dict(module.best)
     return module.training_step(test.batch).item()

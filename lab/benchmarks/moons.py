@@ -36,8 +36,13 @@ def _contest(settings: FitMoons) -> Contest:
         return float(np.mean(run_tasks(tasks, "", jobs)))
 
     def jax_with(compilation: bool) -> tuple[float, float]:
-        sets = ([np.stack(part).astype("f") for part in zip(*job.data[name], strict=True)] for name in job.data)
-        error, first, again = jax_peer.in_new_process(jax_peer.moons, *sets, settings.epochs, settings.lr)
+        sets = (
+            [np.stack(part).astype("f") for part in zip(*job.data[name], strict=True)]
+            for name in job.data
+        )
+        error, first, again = jax_peer.in_new_process(
+            jax_peer.moons, *sets, settings.epochs, settings.lr
+        )
         return error, first if compilation else again
 
     entrants = [Entrant("ours", partial(ours, None), ours=True)]

@@ -42,7 +42,9 @@ def race(contest: Contest, repeats: int) -> pd.DataFrame:
                     started = time.perf_counter()
                     outcome = entrant.run()
                     elapsed = time.perf_counter() - started
-                    errors[index], spent = outcome if isinstance(outcome, tuple) else (outcome, elapsed)
+                    errors[index], spent = (
+                        outcome if isinstance(outcome, tuple) else (outcome, elapsed)
+                    )
                     seconds[index].append(spent * entrant.scale)
                 entrant_ended()
     table = pd.DataFrame(

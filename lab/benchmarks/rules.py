@@ -60,6 +60,8 @@ def _curves(rule: str, sets: list[Patterns], epochs: int) -> np.ndarray:
             model, extra = SGDRegressor(penalty=None, learning_rate="constant", **common), {}
         for epoch in range(1, epochs + 1):
             model.partial_fit(x, targets, **extra)
-            curves[seed, epoch] = np.mean((x @ model.coef_.ravel() + model.intercept_) * targets <= 0)
+            curves[seed, epoch] = np.mean(
+                (x @ model.coef_.ravel() + model.intercept_) * targets <= 0
+            )
             extra = {}
     return curves

@@ -17,11 +17,17 @@ LBFGS = {"activation": "tanh", "solver": "lbfgs", "tol": 1e-7}
 
 
 def lbfgs_error(
-    blocks: Blocks, seed: int, iterations: int, layers: tuple[int, ...] = (8, 6), alpha: float = 4e-3
+    blocks: Blocks,
+    seed: int,
+    iterations: int,
+    layers: tuple[int, ...] = (8, 6),
+    alpha: float = 4e-3,
 ) -> float:
     """The default `alpha` is our weight decay in scikit-learn's terms."""
     train, _, (inputs, targets) = blocks
-    model = MLPRegressor(hidden_layer_sizes=layers, alpha=alpha, max_iter=iterations, random_state=seed, **LBFGS)
+    model = MLPRegressor(
+        hidden_layer_sizes=layers, alpha=alpha, max_iter=iterations, random_state=seed, **LBFGS
+    )
     with warnings.catch_warnings(action="ignore"):
         return float(np.mean((model.fit(*train).predict(inputs) - targets) ** 2))
 
@@ -42,7 +48,7 @@ def grid_search(
         refit=False,
     ).fit(np.vstack([x, val_x]), np.concatenate([y, val_y]))
     scores = np.median(search.cv_results_["mean_test_score"].reshape(len(alphas), -1, seeds), 2)
-    row, column = np.unravel_index(scores.argmax(), scores.shape)
+    row, column = divmod(int(scores.argmax()), len(widths))
     choice = (widths[column],), alphas[row]
     return float(np.median([lbfgs_error(blocks, s, iterations, *choice) for s in range(seeds)]))
 

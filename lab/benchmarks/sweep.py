@@ -32,7 +32,9 @@ def contests(settings: Benchmark) -> list[Contest]:
         blocks, unit = standard_blocks()
         with TemporaryDirectory() as folder:
             task = Path(folder, "task.pickle")
-            task.write_bytes(pickle.dumps((blocks, grid.layers, grid.weight_decay, grid.seeds, iterations)))
+            task.write_bytes(
+                pickle.dumps((blocks, grid.layers, grid.weight_decay, grid.seeds, iterations))
+            )
             return float(_python("benchmarks.sklearn_peer", task)) * unit
 
     entrants = [Entrant("ours", ours, ours=True), Entrant("GridSearchCV, L-BFGS", peer, once=True)]

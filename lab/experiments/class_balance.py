@@ -55,7 +55,9 @@ def jobs(settings: FitPerceptron) -> list[Job]:
 
 def describe(study: Study, result: Result) -> None:
     table = where(study.table, study="balance")
-    table = table.assign(accuracy_A=1 - table["class_a_error"], accuracy_B=1 - table["class_b_error"])
+    table = table.assign(
+        accuracy_A=1 - table["class_a_error"], accuracy_B=1 - table["class_b_error"]
+    )
     means = table.groupby("removed", sort=False)[["accuracy_A", "accuracy_B"]].mean()
     result.tables["balance"] = means.reset_index()
     shown = {

@@ -29,8 +29,8 @@ def run(settings: FitBell) -> Result:
     widths = sorted(settings.layers)
     shown = min(widths, key=lambda width: abs(width - 10))
     frames = thinning(settings.epochs, 30)
-    jobs = [job for width in reversed(widths) for job in _jobs(settings, width, frames)]
-    study = train_all(jobs, settings)
+    planned = [job for width in reversed(widths) for job in jobs(settings, width, frames)]
+    study = train_all(planned, settings)
     table = study.table
     # Sets of under 25 points were padded with zero columns, which have no error.
     table["train_mse"] *= np.maximum(1, FEW[-1] / table["points"])
@@ -66,7 +66,6 @@ def run(settings: FitBell) -> Result:
     )
 
 
-
 def _sets(seed: int, points: int, train_noise: float, test_noise: float) -> dict[str, Patterns]:
     """A seed shuffles the grid once, so its smaller training sets lie inside its larger ones."""
     rng = generator(seed)
@@ -81,7 +80,7 @@ def _sets(seed: int, points: int, train_noise: float, test_noise: float) -> dict
     return sets
 
 
-def _jobs(settings: FitBell, width: int, frames: list[int]) -> list[Job]:
+def jobs(settings: FitBell, width: int, frames: list[int]) -> list[Job]:
     def job(points: Sequence[int], noises: Sequence[float] = (0.0,)) -> Job:
         labels = grid(
             layers=[width],
@@ -119,7 +118,9 @@ def _findings(table: pd.DataFrame, widths: list[int], shown: int, noise: float) 
         )
 
     trend = ", ".join(f"{errors(shown, n).median():.1e} from {n}" for n in (1, 10, 25, 110, WHOLE))
-    clean, noisy = (errors(shown, NOISY_POINTS, column) for column in ("test_mse", "noisy_test_mse"))
+    clean, noisy = (
+        errors(shown, NOISY_POINTS, column) for column in ("test_mse", "noisy_test_mse")
+    )
     trained_on_noise = errors(shown, NOISY_POINTS, "test_mse", noise)
     findings = {
         "points": f"With {shown} hidden units the median MSE on the whole grid is {trend} points.",

@@ -82,7 +82,7 @@ def _code_findings(solved: pd.DataFrame, n: int, width: int) -> dict[str, str]:
     low, median, high = solved["epochs"].quantile([0.25, 0.5, 0.75])
     distinct = rate_interval(int((solved["distinct_codes"] == n).sum()), len(solved))
     return {
-        "epochs": f"They need a median of {median:.0f} epochs (quartiles {low:.0f} and {high:.0f}).",
+        "epochs": f"The median is {median:.0f} epochs (quartiles {low:.0f} and {high:.0f}).",
         "codes": f"The share of them whose hidden signs are {n} different {width}-bit words is "
         f"{distinct.text('.1%')}; the median number of words is "
         f"{solved['distinct_codes'].median():g}.",

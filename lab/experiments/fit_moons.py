@@ -25,9 +25,11 @@ def jobs(settings: FitMoons) -> list[Job]:
     sizes, seeds = (2, *settings.layers, 2), settings.seed_range
     check_size(settings.seeds, parameter_count(sizes))
     check_data(settings.seeds * settings.points * 4)
-    splits = [split(moons(settings.points, settings.noise, s), TEST_SHARE, generator(s)) for s in seeds]
+    splits = [
+        split(moons(settings.points, settings.noise, s), TEST_SHARE, generator(s)) for s in seeds
+    ]
     data = {"train": [pair[0] for pair in splits], "test": [pair[1] for pair in splits]}
-    network = initialise(sizes, seeds, "relu", "softmax", settings.init_std)
+    network = initialise(sizes, seeds, "relu", "softmax", settings.init_std, bias_std=0)
     marks = every(settings.eval_every, settings.epochs)
 
     def labels(size: int | str) -> pd.DataFrame:
@@ -77,7 +79,9 @@ def run(settings: FitMoons) -> Result:
             f"the share of test errors after {settings.epochs} epochs",
         )
     columns = ["train_accuracy", "test_accuracy", "train_cross_entropy", "test_cross_entropy"]
-    means = table.groupby(table["batch_size"].map(names).rename("descent"), sort=False)[columns].mean()
+    means = table.groupby(table["batch_size"].map(names).rename("descent"), sort=False)[
+        columns
+    ].mean()
     return Result(
         settings,
         table,

@@ -91,8 +91,8 @@ def _jobs(
                     bias=[bias],
                     seed=settings.seed_range,
                 )
-                options = {"batch_size": batch_limit(size), "bias": bias, "snapshots": snapshots}
-                jobs.append(single_layer_job(labels, data.of(labels), settings.epochs, **options))
+                job = partial(single_layer_job, labels, data.of(labels), settings.epochs)
+                jobs.append(job(batch_size=batch_limit(size), bias=bias, snapshots=snapshots))
     return jobs
 
 

@@ -63,7 +63,12 @@ def fit_values(series: Series, settings: SeriesChoices) -> Result:
         )
     verdict, result.summary["network_helps"] = _verdict(result, cell)
     result.findings.pop("spread", None)
-    result.findings = {"read": f"{read}.", "chosen": _choice(cell), **result.findings, "verdict": verdict}
+    result.findings = {
+        "read": f"{read}.",
+        "chosen": _choice(cell),
+        **result.findings,
+        "verdict": verdict,
+    }
     return result
 
 

@@ -145,7 +145,12 @@ def _findings(
     }
     if len(widths) > 1:
         findings["size"] = compare(
-            *(f"width {widths[-1]}", wide["test_error"], f"width {widths[0]}", narrow["test_error"]),
+            *(
+                f"width {widths[-1]}",
+                wide["test_error"],
+                f"width {widths[0]}",
+                narrow["test_error"],
+            ),
             f"the share of test errors ({name})",
         )
     measures = {"converged_epoch": "epochs to converge", "test_mse": "test MSE"}

@@ -37,7 +37,8 @@ def run(settings: Report) -> Result:
         for pattern in (f"*/{SUMMARY}", f"*/*/{SUMMARY}")
         for summary in sorted(root.glob(pattern))
     }
-    folders, rows = {}, []
+    folders: dict[str, Path] = {}
+    rows = []
     for kind, shortened in QUICK.items():
         changes = {"seeds": 3, **shortened} if settings.quick else {}
         wanted = kind(seed=settings.seed, device=settings.device, jobs=settings.jobs, **changes)

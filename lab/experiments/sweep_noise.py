@@ -92,7 +92,7 @@ def _first_layer(settings: SweepNoise) -> int:
 
 
 def _tested(study: Study, chosen: pd.DataFrame, problems: dict[float, Problem]) -> pd.DataFrame:
-    """The chosen networks, each tested on its own draw: a mean over draws would cancel the noise."""
+    """The chosen networks, each on its own draw: a mean over draws would cancel the noise."""
     tested = pd.concat(
         with_test_errors(study.pick(**labels), problems[labels["noise"]])
         for labels in chosen[CONFIGURATION].to_dict("records")
@@ -135,9 +135,11 @@ def _findings(table: pd.DataFrame, ranking: pd.DataFrame, tested: pd.DataFrame) 
         weakest = same_width.iloc[0]
         names = [f"weight decay {row['weight_decay']:g}" for row in (best, weakest)]
         decays.append(
-            f"At σ = {noise:g} the lowest median validation MSE is at {names[0]}, the weakest tried."
+            f"At σ = {noise:g} the median validation MSE is best at {names[0]}, the weakest tried."
             if names[0] == names[1]
-            else compare(f"{names[0]}, the chosen one,", errors(best), names[1], errors(weakest), at)
+            else compare(
+                f"{names[0]}, the chosen one,", errors(best), names[1], errors(weakest), at
+            )
         )
         three, two = _depths(tested, noise)
         for column, against in AGAINST.items():

@@ -65,12 +65,12 @@ def costs(
 
 
 def cost_finding(cost: pd.DataFrame) -> str:
-    shallow, deep = cost.iloc[0], cost.iloc[-1]
+    def rise(column: str, spec: str = ".3g") -> str:
+        return f"from {cost[column].iloc[0]:{spec}} to {cost[column].iloc[-1]:{spec}}"
+
     return (
-        f"From hidden layers {shallow['layers']} ({shallow['weights']} weights) to {deep['layers']} "
-        f"({deep['weights']}), an epoch of plain backprop goes from "
-        f"{shallow['backprop_ms_per_epoch']:.3f} to {deep['backprop_ms_per_epoch']:.3f} ms a network, "
-        f"one of the sweep's optimiser from {shallow['ms_per_epoch']:.2f} to "
-        f"{deep['ms_per_epoch']:.2f} ms, and a fit from {shallow['ms_per_fit']:.0f} to "
-        f"{deep['ms_per_fit']:.0f} ms."
+        f"As the hidden layers go {rise('layers', 's')} and the weights {rise('weights', 'd')}, "
+        f"a network's epoch of plain backprop goes {rise('backprop_ms_per_epoch', '.2g')} ms, "
+        f"its epoch of the sweep's optimiser {rise('ms_per_epoch', '.2g')} ms, "
+        f"and its fit {rise('ms_per_fit', '.0f')} ms."
     )

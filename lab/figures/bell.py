@@ -38,7 +38,9 @@ def _tiles(heights: np.ndarray) -> np.ndarray:
 
 def _surface(ax: Any, heights: np.ndarray) -> Any:
     z = heights.reshape(len(BELL_AXIS), -1)
-    return ax.plot_surface(*np.meshgrid(BELL_AXIS, BELL_AXIS), z, cmap="viridis", vmin=-0.5, vmax=0.5)
+    return ax.plot_surface(
+        *np.meshgrid(BELL_AXIS, BELL_AXIS), z, cmap="viridis", vmin=-0.5, vmax=0.5
+    )
 
 
 def surfaces(study: Study, widths: Sequence[int]) -> Picture:

@@ -30,7 +30,10 @@ def training(history: History, table: pd.DataFrame, n: int) -> Picture:
 
 def codes(activities: np.ndarray, weights: np.ndarray, seed: int) -> Picture:
     figure, [axes] = style.panels(1, 2, (5.2, 2.6))
-    shown = ("hidden activity", "active input", activities), ("first-layer weight", "input", weights)
+    shown = (
+        ("hidden activity", "active input", activities),
+        ("first-layer weight", "input", weights),
+    )
     for ax, (title, across, values) in zip(axes, shown, strict=True):
         units, inputs = values.shape
         extent = (0.5, inputs + 0.5, units + 0.5, 0.5)

@@ -16,7 +16,9 @@ def accuracy(histories: Mapping[str, History]) -> Picture:
             epochs, low, median, high = history.band(f"{block}_error")
             correct, colour = Band(epochs, 1 - high, 1 - median, 1 - low), COLOURS[block]
             style.draw_band(top, correct, colour, BLOCK_NAMES[block], linestyle=dashes)
-            style.draw_band(bottom, history.band(f"{block}_cross_entropy"), colour, linestyle=dashes)
+            style.draw_band(
+                bottom, history.band(f"{block}_cross_entropy"), colour, linestyle=dashes
+            )
         top.set_title(f"{name} descent")
         bottom.set_xlabel("epoch")
     axes[0, 0].set_ylabel("accuracy")

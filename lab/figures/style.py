@@ -31,7 +31,7 @@ COLOURS = {
 }
 CLASS_COLOURS = [PURPLE, SKY, ORANGE, GREEN, BLUE, RED, INK, GREY]
 BLOCK_NAMES = {"train": "training", "val": "validation", "test": "test"}
-LINE_STYLES = ["-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1))]
+LINE_STYLES: list[Any] = ["-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1))]
 MOST_POINTS = 4000
 
 
@@ -110,7 +110,7 @@ def legend(figure: Picture, columns: int = 6) -> None:
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
     if entries:
-        place = "outside lower center"
+        place: Any = "outside lower center"
         figure.legend(entries.values(), entries, loc=place, ncols=columns, frameon=False)
 
 
@@ -157,9 +157,7 @@ def whole_ticks(ax: Axes) -> None:
     ax.xaxis.set_major_locator(ticker.MaxNLocator(8, steps=(1, 2, 5), integer=True, min_n_ticks=1))
 
 
-def heat_map(
-    ax: Axes, grid: pd.DataFrame, label: str, log: bool = True, notes: Any = None
-) -> None:
+def heat_map(ax: Axes, grid: pd.DataFrame, label: str, log: bool = True, notes: Any = None) -> None:
     """A table as colours, dark for the best: the lowest error, or the highest of a linear score."""
     values = np.ma.masked_invalid(grid.to_numpy(float))
     log = log and bool((values > 0).filled(False).any())

@@ -19,7 +19,9 @@ def validation_map(ranking: pd.DataFrame) -> Picture:
     spread = (ranking["val_q3"] - ranking["val_q1"]) / 2 / ranking["val_mse"]
     notes = ranking["val_mse"].map("{:.1e}".format) + spread.map("\n±{:.0%}".format)
     ranking = ranking.assign(note=notes.where(np.isfinite(ranking["val_mse"]), "diverged"))
-    errors, notes = (ranking.pivot(index="width", columns="weight_decay", values=v) for v in ("val_mse", "note"))
+    errors, notes = (
+        ranking.pivot(index="width", columns="weight_decay", values=v) for v in ("val_mse", "note")
+    )
     style.heat_map(cells, errors, "median validation MSE", notes=notes.to_numpy())
     chosen = ranking.iloc[0]
     corner = errors.columns.get_loc(chosen["weight_decay"]), errors.index.get_loc(chosen["width"])
@@ -45,7 +47,9 @@ def decay_histograms(study: Study, width: int) -> Picture:
     weights = [n.flat()[:, n.decayed()[0] > 0].numpy() for n in networks]
     reach = max(np.quantile(np.abs(w), 0.98) for w in weights)
     for ax, decay, w, colour in zip(axes, decays, weights, style.shades(len(decays)), strict=True):
-        ax.stairs(*np.histogram(w.clip(-reach, reach), 41, (-reach, reach)), fill=True, color=colour)
+        ax.stairs(
+            *np.histogram(w.clip(-reach, reach), 41, (-reach, reach)), fill=True, color=colour
+        )
         ax.set(xlabel="weight", title=f"decay {decay:g}")
     axes[0].set_ylabel("count over all seeds")
     figure.suptitle(f"Weights of networks with {width} hidden units; the end bins hold all beyond")
@@ -94,8 +98,8 @@ def depth(differences: pd.DataFrame) -> Picture:
     for ax, rows in parts:
         reach = (rows["mse_high"] - rows["mse_difference"]).replace(np.inf, np.nan)
         label = "mean over seeds, with its 95% interval; below zero, three layers are better"
-        look = {"fmt": "o", "color": COLOURS["test"], "capsize": 5, "label": label}
-        ax.errorbar(rows["against"], rows["mse_difference"], reach, **look)
+        points = rows["against"], rows["mse_difference"]
+        ax.errorbar(*points, yerr=reach, fmt="o", color=COLOURS["test"], capsize=5, label=label)
         ax.axhline(0, color=GREY)
         ax.set(xlim=(-0.5, 1.5), xlabel="targets", ylabel="test MSE, three layers − two")
     style.legend(figure)

@@ -41,7 +41,10 @@ def pack(path: Path, page: str, folders: Mapping[str, Path], command: str) -> No
         for file in sorted(root.rglob("*"))
         if file.suffix in (".py", ".jinja")
     }
-    with atomically(path) as file, ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+    with (
+        atomically(path) as file,
+        ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
         archive.writestr("report.html", page)
         archive.writestr("README.md", INSTRUCTIONS.format(command=command.split(" ", 1)[1]))
         archive.writestr("code/requirements.txt", "\n".join(needs) + "\n")

@@ -88,7 +88,7 @@ CHAPTERS = [
             Question(
                 "Does it matter whether learning is batch or sequential?",
                 "Both use the same learning rate for each pattern. Momentum averages over about "
-                "ten updates: that is ten epochs of batch learning, but ten patterns of sequential.",
+                "ten updates: ten epochs of batch learning, but ten patterns of sequential.",
                 ["mode_converged_epoch", "mode_test_mse"],
                 tables=["overview"],
             ),
@@ -202,7 +202,7 @@ CHAPTERS = [
         "Noise and a second hidden layer",
         [
             Question(
-                "How does validation error depend on the second layer's width, at each noise level?",
+                "How does validation error depend on the second layer's width at each noise level?",
                 "Noise is added once to the series, so it is in the inputs and the targets alike. "
                 "Each seed has its own draw, shared by all configurations: comparisons are paired.",
                 ["width"],
@@ -228,7 +228,7 @@ CHAPTERS = [
                 "What do depth and width cost?",
                 "A backprop epoch takes a few operations for each weight and pattern. "
                 "Levenberg–Marquardt also multiplies the Jacobian by itself, which takes some for "
-                "each pair of weights. Each shape is timed alone on one core, in an equal population.",
+                "each pair of weights. Each shape is timed on one core, in an equal population.",
                 ["cost"],
                 ["cost.png"],
                 ["cost"],

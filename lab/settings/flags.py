@@ -31,7 +31,9 @@ Seed = Annotated[int, Flag("the first seed", 0, 2**31)]
 Seeds = Annotated[int, Flag("how many seeds, and so networks, for each configuration", 1, 5000)]
 Epochs = Annotated[int, Flag("passes over the training data, at most", 1, 100_000)]
 Layers = Annotated[tuple[int, ...], Flag("the hidden layers' widths", 1, 1024, count=(1, 10))]
-Widths = Annotated[tuple[int, ...], Flag("widths of the hidden layer to compare", 1, 256, grid=True)]
+Widths = Annotated[
+    tuple[int, ...], Flag("widths of the hidden layer to compare", 1, 256, grid=True)
+]
 Rate = Annotated[float, Flag("the learning rate η", 0, above=True)]
 Momentum = Annotated[float, Flag("the momentum α", 0, 0.9999)]
 Noise = Annotated[float, Flag("the standard deviation of added Gaussian noise", 0, 1e6)]
@@ -124,7 +126,7 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
 
 
 def _one(name: str, value: Any, hint: Any, flag: Flag) -> Any:
-    wanted = []
+    wanted: list[str] = []
     for kind in alternatives(hint):
         if get_origin(kind) is Literal:
             if value in get_args(kind):

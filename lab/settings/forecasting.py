@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from .flags import Column, Command, Flag, Noise, Seeds, Settings, Widths, Layers
+from .flags import Column, Command, Flag, Layers, Noise, Seeds, Settings, Widths
 
 LAGS = Flag(
     "the inputs, as steps back from the newest value (0); one number N means the last N values",

@@ -14,7 +14,9 @@ Means = Annotated[
 Spread = Annotated[float, Flag("the standard deviation of both clouds", 0, 1e6)]
 BatchSizes = Annotated[
     tuple[int | Literal["full"], ...],
-    Flag("patterns an update, to compare: 1 is sequential, full is batch", 1, count=(1, 5), grid=True),
+    Flag(
+        "patterns an update, to compare: 1 is sequential, full is batch", 1, count=(1, 5), grid=True
+    ),
 ]
 
 
@@ -77,7 +79,9 @@ class FitEncoder(Settings):
     name = "fit_encoder"
     seeds: Seeds = 200
     inputs: Annotated[int, Flag("n, the number of inputs and of patterns", 2, 128)] = 8
-    layers: Annotated[tuple[int, ...], Flag("the hidden layer's width", 1, 128, count=(1, 1))] = (3,)
+    layers: Annotated[tuple[int, ...], Flag("the hidden layer's width", 1, 128, count=(1, 1))] = (
+        3,
+    )
     lr: Rate = 0.1
     momentum: Momentum = 0.9
     epochs: Epochs = 5000
@@ -91,7 +95,8 @@ class FitBell(Settings):
     seeds: Seeds = 10
     layers: Widths = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25)
     lr: Annotated[
-        float, Flag("the learning rate η on the whole grid; it grows on fewer points", 0, above=True)
+        float,
+        Flag("the learning rate η on the whole grid; it grows on fewer points", 0, above=True),
     ] = 0.02
     momentum: Momentum = 0.9
     epochs: Epochs = 1500

@@ -1,0 +1,121 @@
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from contextvars import copy_context
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import perceptron_lab as lab
+from perceptron_lab.scripts import cli
+from perceptron_lab.scripts.main import COMMANDS
+from perceptron_lab.settings.forecasting import FitMackey, FitSeries
+from perceptron_lab.settings.handouts import FitPerceptron
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_imports_no_torch(name):
+    path = Path(__file__).parents[2] / "scripts" / f"{name.replace('-', '_')}.py"
+    command = [sys.executable, "-X", "importtime", path, "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--out" in done.stdout
+    assert "torch" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--layers 0", "--layers"),
+        ("--layers 99999", "at most 1,024"),
+        ("--layers eight", "whole number"),
+        ("--noise -0.1", "--noise"),
+        ("--weight-decay nan", "finite"),
+        ("--seeds 1e9", "--seeds"),
+        ("--optimizer newton", "lm or adam or sgd"),
+        ("--lags 5 5", "twice"),
+        ("--lr 0.1", "no --lr"),
+        ("--layers 64 64 --optimizer lm", "at most 2,000 weights"),
+        ("--layers 1024 1024 --seeds 500", "limit"),
+        ("--device cuda:99", "--device"),
+        ("--out file", "is a file"),
+        ("--out file/run", "cannot write"),
+        ("--out .", "already used"),
+        ("--start 0", "constant"),
+        ("--colour red", "--colour"),
+    ],
+)
+def test_a_bad_value_gets_one_line_and_leaves_nothing(
+    arguments, cause, tmp_path, monkeypatch, capfd
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(cli.gc, "freeze", lambda: None)
+    (tmp_path / "file").touch()
+    with pytest.raises(SystemExit, match="2"):
+        copy_context().run(cli.command, FitMackey, arguments.split())
+    [line] = capfd.readouterr().err.splitlines()
+    assert cause in line
+    assert {path.name for path in tmp_path.rglob("*")} <= {"file", "runs"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        FitSeries(Path("my $file.csv"), column="a; b", lags=(3, 0)),
+        FitPerceptron(no_bias=True, batch_size=("full", 8), separable_means=(-1, 0, 1e-7, 2)),
+    ],
+)
+def test_a_runs_command_reproduces_its_settings(settings):
+    _, name, *arguments = shlex.split(settings.command())
+    assert cli.parse(COMMANDS[name], arguments, None) == settings
+
+
+def test_a_normal_run_prints_its_table_and_no_warning(script, tmp_path):
+    process = script("fit_mackey", "--layers", 4, "--seeds", 2)
+    output, errors = process.communicate()
+    assert (process.returncode, errors) == (0, "")
+    assert "persistence" in output
+    assert len(list(tmp_path.glob("runs/*/summary.json"))) == 1
+
+
+def test_the_hand_derived_experiments_import_no_lightning():
+    names = "perceptron", "two_layer", "encoder", "bell", "moons"
+    imports = ", ".join(f"perceptron_lab.experiments.fit_{name}" for name in names)
+    program = f"import sys, perceptron_lab.runner, {imports}; print('lightning' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"False"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_training_exits_non_zero_and_leaves_nothing(script, tmp_path, number):
+    endless = "--optimizer", "sgd", "--epochs", 100_000, "--patience", 100_000
+    # A shell starts its background jobs with Ctrl-C switched off.
+    armed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    process = script("fit_mackey", *endless, "--out", "run", **armed)
+    wait_for((tmp_path / "run" / "settings.json").exists)
+    time.sleep(0.7)
+    process.send_signal(number)
+    assert len(process.communicate()[1].splitlines()) == 1
+    assert process.returncode == 128 + number
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_killed_sweep_resumes_to_the_same_table(script, tmp_path):
+    process = script("sweep_mackey", "--seeds", 2, "--weight-decay", 0, 0.001, "--out", "run")
+    wait_for(lambda: list(tmp_path.glob("run/populations/*/*.pt")))
+    process.kill()
+    process.communicate(timeout=60)  # the pipes close only once the workers are gone too
+    assert not (tmp_path / "run" / "summary.json").exists()
+    settings = {"seeds": 2, "weight_decay": (0, 0.001)}
+    resumed = lab.sweep_mackey(**settings, jobs=1, out=tmp_path / "run")
+    pd.testing.assert_frame_equal(resumed.table, lab.sweep_mackey(**settings).table)
