@@ -43,7 +43,7 @@ def read_classes(path: Path, target: str) -> ClassTable:
     inputs, labels = inputs[complete], labels[complete]
     if len(labels) < FEWEST_ROWS:
         raise InputError(f"{path} has {len(labels)} complete rows; {FEWEST_ROWS} are needed")
-    codes, _ = pd.factorize(labels.str.casefold(), sort=True)
+    codes, _ = pd.factorize(labels.str.normalize("NFKC").str.casefold(), sort=True)
     classes = tuple(labels.groupby(codes).first())
     if not 2 <= len(classes) <= min(MOST_CLASSES, len(labels) // 2):
         raise InputError(

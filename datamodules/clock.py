@@ -130,7 +130,7 @@ def _ticks(times: pd.Index) -> tuple[Unit, np.ndarray, int, str | None]:
         if local.is_month_end.mean() > 0.5:
             return "month_end", months.astype(np.int64), time_of_day, zone
         return "month", months.astype(np.int64), time_of_month, zone
-    if usual == DAY and len(times) > 10 and (local.dayofweek < 5).all():
+    if usual == DAY and len(times) > 10 and (local.day_of_week < 5).all():
         return "weekday", np.busday_count("1970-01-01", days), time_of_day, zone
     return "microsecond", local.asi8, 0, zone
 

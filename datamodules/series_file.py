@@ -85,7 +85,9 @@ def _compact_format(cells: pd.Series) -> str | None:
     stem = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])"
     forms = {"%Y%m": stem, "%Y%m%d": stem + r"(0[1-9]|[12]\d|3[01])"}
     sample = cells.iloc[:SAMPLE]
-    return next((f for f, p in forms.items() if sample.str.fullmatch(p).mean() > 0.95), None)
+    return next(
+        (f for f, p in forms.items() if sample.str.fullmatch(p + r"(\.0+)?").mean() > 0.95), None
+    )
 
 
 def _time_readings(table: Table, rows: pd.DataFrame, counters: list[str]) -> list[pd.Index]:
@@ -106,7 +108,11 @@ def _time_readings(table: Table, rows: pd.DataFrame, counters: list[str]) -> lis
     if dates:
         return [*date_readings(cells + " " + rows[clocks[0]].rename(name) if clocks else cells)]
     if compact:
-        times = pd.to_datetime(cells, format=_compact_format(cells), errors="coerce")
+        times = pd.to_datetime(
+            cells.str.replace(r"\.0+$", "", regex=True),
+            format=_compact_format(cells),
+            errors="coerce",
+        )
         if times.isna().any():
             refuse(cells, times.isna(), "is not a date like the others")
         return [pd.DatetimeIndex(times)]

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from .cells import DECIMAL_COMMA, Kind, is_missing, kind_of, looks_like
 from .errors import InputError
@@ -71,10 +72,10 @@ def read_table(path: Path) -> Table:
 
 def _read_workbook(path: Path) -> pd.DataFrame:
     try:
-        with pd.ExcelFile(path, engine="openpyxl") as book:
-            sheets = [
-                book.parse(n, header=None, dtype=str, na_filter=False) for n in book.sheet_names
-            ]
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+            sheets = pd.read_excel(path, None, header=None, dtype=str, na_filter=False).values()
+    except OSError:
+        raise
     except Exception:  # openpyxl raises many kinds
         raise InputError(f"{path} is damaged, or is not an xlsx workbook") from None
     # The table is on the longest sheet: the others tend to be a cover or notes.
@@ -82,10 +83,10 @@ def _read_workbook(path: Path) -> pd.DataFrame:
 
 
 def _read_text(path: Path) -> tuple[pd.DataFrame, str]:
-    decoded = from_bytes(path.read_bytes()).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{path} is not text: save it as CSV or xlsx")
-    text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
+    text = re.sub(r"\r\n?", "\n", text)
     lines = text.split("\n")
     # Excel's errors, such as #N/A, begin like a comment.
     comments = [i for i, line in enumerate(lines) if "#" in line and _COMMENT.match(line)]
@@ -169,12 +170,18 @@ def _extent(used: pd.DataFrame, typed: dict[int, Kind]) -> tuple[int, int]:
     )
     counts = valid.sum(axis=1)
     complete = counts.index[counts >= max(1, counts.quantile(0.5, interpolation="lower"))]
-    key = ends[next(iter(typed))]
-    others = valid.iloc[:, 1:].any(axis=1)
-    # ",0" is the header that pandas writes for an unnamed series.
-    starts = valid.iloc[:, 0] | (others & key.str.match(r"\d")) | (is_missing(key) & (key != ""))
-    starts |= others & (key == "") & (ends.index > complete[0])
-    starts |= key.str.fullmatch(r"[-+]?\d[\w.,]*") & (ends.index > complete[0])
+    key, others = ends[next(iter(typed))], valid.iloc[:, 1:].any(axis=1)
+    blank = ends[list(typed)].apply(is_missing)
+    # Under a line of names, any number marks data. Elsewhere it may be a name: pandas writes ",0".
+    names = ~valid.any(axis=1) & ~blank.any(axis=1) & (ends.index < complete[0])
+    under_names = names.cummax() & (ends.index < complete[0])
+    under_body = ends.index > complete[0]
+    starts = (
+        valid.iloc[:, 0]
+        | (others & (under_names | key.str.match(r"\d") | (blank.iloc[:, 0] & under_body)))
+        | (blank.all(axis=1) & key.str.contains(r"[^-]"))
+        | (key.str.fullmatch(r"[-+]?\d[\w.,]*") & under_body)
+    )
     above = starts.loc[: complete[0]].iloc[-2::-1].cummin()
     below = starts.loc[complete[-1] :].iloc[1:].cummin()
     return min([complete[0], *above.index[above]]), max([complete[-1], *below.index[below]])

@@ -1,5 +1,6 @@
 """Runs independent tasks: in this process, in worker processes, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -66,6 +67,7 @@ def _on_workers(tasks: Sequence[Callable[[], T]], workers: int) -> Finished[T]:
 
 def _start_worker() -> None:
     """Leave signals to the parent, and do not outlive it if it is killed."""
+    gc.freeze()  # the parent's garbage, with its finalisers, is not ours to collect
     torch.set_num_threads(1)  # OpenMP's threads do not survive a fork: using them would hang
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -29,7 +29,7 @@ def contests(settings: Benchmark) -> list[Contest]:
     def ours(rule: str) -> float:
         labels = grid(optimizer=[rule], lr=[RATE], seed=range(seeds))
         history = train(single_layer_job(labels, {"train": sets}, epochs, batch_size=1))
-        return float(history.curves["train_error"].mean())
+        return float(history.curves["train_error"][1:].mean())
 
     def peer(rule: str) -> float:
         cores = min(seeds, loky.cpu_count())
@@ -51,14 +51,14 @@ def contests(settings: Benchmark) -> list[Contest]:
 
 
 def _curves(rule: str, sets: list[Patterns], epochs: int) -> np.ndarray:
-    curves = np.full((len(sets), epochs + 1), 0.5)  # a guess, before the first epoch
+    curves = np.empty((len(sets), epochs))
     for seed, (inputs, [targets]) in enumerate(sets):
         x, common = inputs.T.copy(), {"eta0": RATE, "random_state": np.random.RandomState(seed)}
         if rule == "perceptron":
             model, extra = Perceptron(**common), {"classes": [-1, 1]}
         else:
             model, extra = SGDRegressor(penalty=None, learning_rate="constant", **common), {}
-        for epoch in range(1, epochs + 1):
+        for epoch in range(epochs):
             model.partial_fit(x, targets, **extra)
             curves[seed, epoch] = np.mean(
                 (x @ model.coef_.ravel() + model.intercept_) * targets <= 0

@@ -57,7 +57,8 @@ def convergence(table: pd.DataFrame, limit: int) -> Picture:
         for labels, look in _variants(table):
             band = style.band_over(where(table, data=name, **labels), "lr", column)
             style.draw_band(ax, band, look.pop("color"), marker="o", **look)
-        ax.set(xscale="log", xlabel="learning rate η")
+        ax.set(xlim=(table["lr"].min() / 1.3, table["lr"].max() * 1.3), xlabel="learning rate η")
+        ax.set_xscale("log")
     speed.axhline(limit, color=style.GREY, linewidth=0.8, label="not by the last epoch")
     speed.set(ylabel="epochs to no training errors", title=f"Convergence: {easy}")
     settling.set(ylabel="degrees turned in a late epoch", title=f"Settling: {hard}")

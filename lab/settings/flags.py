@@ -71,7 +71,7 @@ class Command:
     def command(self) -> str:
         """The command line that reproduces the results."""
         words = ["perceptron-lab", self.name.replace("_", "-")]
-        for item in fields(self):
+        for item in sorted(fields(self), key=lambda item: bool(item.kw_only)):
             value = getattr(self, item.name)
             if item.compare and value != item.default:
                 if item.kw_only:

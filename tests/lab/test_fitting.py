@@ -33,7 +33,9 @@ def test_each_network_has_its_own_patience_and_best_weights():
     monitor = Monitor(rule, Stopping("val", patience=5))
     for epoch in range(41):
         rule.network.weights[0][:] = epoch
-        errors = torch.tensor([abs(epoch - 37), abs(epoch - 10), 1 if epoch < 3 else np.nan])
+        errors = torch.tensor(
+            [abs(epoch - 37), abs(epoch - 10), 1 if epoch < 3 else np.nan]
+        ).float()
         monitor.review(epoch, {"train": errors[rule.rows], "val": errors[rule.rows]}, epoch == 40)
     history = monitor.history(pd.DataFrame(index=range(3)))
     assert history.network.flat()[:, 0].tolist() == [37, 10, 0]

@@ -108,7 +108,7 @@ def test_a_foreign_or_newer_checkpoint_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        *((SHOCKS[:n], f"has {n} values, and at least 26") for n in (0, 8, 25)),
+        *((SHOCKS[:n], f"has {n} values, and at least 24") for n in (0, 8, 23)),
         (np.ones(99), "constant"),
         (np.ones((50, 2)), "one column"),
         (np.where(STEPS % 2, np.nan, SHOCKS), "gaps leave 0"),
@@ -120,7 +120,7 @@ def test_a_bad_series_is_refused_with_the_cause(values, message):
         Forecaster().fit(values)
 
 
-@pytest.mark.parametrize("values", [SHOCKS[:26], 1e9 + 2.0 * STEPS[:40], 1e-30 * SHOCKS[:40]])
+@pytest.mark.parametrize("values", [SHOCKS[:24], 1e9 + 2.0 * STEPS[:40], 1e-30 * SHOCKS[:40]])
 def test_the_shortest_series_a_straight_line_and_tiny_values_all_work(values):
     forecast = Forecaster(seeds=1, epochs=5).fit(values).forecast(2)
     assert forecast == pytest.approx(values[-2:], abs=3 * np.ptp(values[-9:]))

@@ -1,0 +1,1 @@
+"""Makes the notebook part of the installed package, for `report --zip`."""
