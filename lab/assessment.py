@@ -53,7 +53,7 @@ def assess(
     """Make the networks' mean the forecaster, and score it beside the two baselines."""
     require_survivors(history.table)
     table = with_test_errors(history, problem)
-    alive = history.take(np.flatnonzero(table["status"] != "diverged"))
+    alive = replace(history, table=table).take(np.flatnonzero(table["status"] != "diverged"))
     observed = replace(problem, series=problem.observed([settings.seed], "test")[0], noise=0.0)
     scaling = problem.scaling([settings.seed])
     model = Ensemble(alive.network, scaling, observed, clock or Clock(), column)
@@ -95,7 +95,7 @@ def assess(
         _findings(table, summary, settings),
         {"errors": errors, "predictions": test},
         figures,
-        traces=_traces(alive, summary["test_mse"]),
+        traces=_traces(alive),
         model=model,
     )
 
@@ -141,10 +141,10 @@ def _findings(table: pd.DataFrame, summary: dict, settings: Training) -> dict[st
     return findings
 
 
-def _traces(history: History, test_mse: float) -> list[board.Trace]:
+def _traces(history: History) -> list[board.Trace]:
     """Runs that share a tag share a chart, so training and validation are two runs."""
     main = board.trace(history, "fit", curves=False)
-    main.metrics = {**main.metrics, "final/test_mse": test_mse}
+    main.metrics = {**main.metrics, "final/test_mse": history.table["test_mse"].median()}
     stages = {epoch: history.at(epoch) for epoch in history.snapshots}
     stages[int(history.epochs[-1])] = history.network
     main.histograms = {
@@ -156,7 +156,10 @@ def _traces(history: History, test_mse: float) -> list[board.Trace]:
     blocks = ("train", "val")
     return [
         main,
-        *(board.Trace(f"fit/{BLOCK_NAMES[b]}", {"mse": history.band(f"{b}_mse")}) for b in blocks),
+        *(
+            board.Trace(f"fit/{BLOCK_NAMES[b]}", {"curves/mse": history.band(f"{b}_mse")})
+            for b in blocks
+        ),
     ]
 
 

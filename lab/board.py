@@ -24,9 +24,9 @@ HPARAMS: dict[str, Any] = {
     "lr": 0.0,
     "weight_decay": 0.0,
     "noise": 0.0,
-    "batch_size": "full",
 }
-"""The HParams tab needs the same keys and types in every run; these stand in for absent ones."""
+"""The HParams tab needs the same keys and types in every run; these stand in for absent ones.
+It shows five until asked for more."""
 
 
 @dataclass
@@ -41,14 +41,16 @@ class Trace:
 
 
 def trace(history: History, name: str, curves: bool = True) -> Trace:
-    """One configuration's median curves, tagged like `mse/train`, and its HParams row."""
+    """One configuration's median curves, tagged like `curves/train_mse`, and its HParams row."""
     first = history.table.iloc[0].dropna()
     hparams = {key: type(blank)(first.get(key, blank)) for key, blank in HPARAMS.items()}
+    if first.get("batch_size", "full") != "full":
+        hparams["optimizer"] += f", batches of {first['batch_size']}"
     final = history.table[list(history.curves)].fillna(np.inf).median()
     return Trace(
         re.sub(r"[^\w.=+-]+", "_", name),
-        {"/".join(c.split("_", 1)[::-1]): history.band(c) for c in history.curves if curves},
-        {**hparams, "seeds": len(history.table)},
+        {f"curves/{curve}": history.band(curve) for curve in history.curves if curves},
+        hparams,
         {f"final/{curve}": value for curve, value in final.items()},
     )
 
@@ -62,12 +64,11 @@ def traces(study: Study, by: Sequence[str], **labels: object) -> list[Trace]:
     ]
 
 
-def write_traces(folder: Path, experiment: str, traces: Sequence[Trace]) -> None:
+def write_traces(folder: Path, traces: Sequence[Trace]) -> None:
     for one in traces:
         writer = FileWriter(str(folder / one.name), max_queue=100_000)
         if one.hparams is not None:
-            row = {"experiment": experiment, **one.hparams}
-            writer.add_summary(hparams_pb(row, trial_id=f"{folder.parent.name}/{one.name}"))
+            writer.add_summary(hparams_pb(one.hparams, trial_id=f"{folder.parent.name}/{one.name}"))
         for step, values in _scalars(one).items():
             writer.add_summary(Summary(value=values), step)
         for tag, snapshots in one.histograms.items():

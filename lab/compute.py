@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import loky
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
@@ -59,9 +60,9 @@ def check_data(numbers: int) -> None:
         )
 
 
-def workers_for(device: str, jobs: int | None) -> int | None:
+def workers_for(device: str, jobs: int | None) -> int:
     """A GPU is used from one process, which a fork could not share."""
-    return jobs if device == "cpu" else 1
+    return (jobs or loky.cpu_count()) if device == "cpu" else 1
 
 
 def even_groups(count: int, most: int) -> list[np.ndarray]:

@@ -118,7 +118,7 @@ def _save_views(result: Result, folder: Path) -> None:
     shutil.rmtree(events, ignore_errors=True)  # from an attempt that was killed while saving
     tasks = [
         *(partial(_save_gif, make, folder / f"{n}.gif") for n, make in result.animations.items()),
-        partial(board.write_traces, events, result.settings.name, result.traces),
+        partial(board.write_traces, events, result.traces),
         *(partial(_save_png, d, folder / f"{n}.png") for n, d in result.figures.drawings.items()),
     ]
     run_tasks(tasks, "drawing", getattr(result.settings, "jobs", None) if CAN_FORK else 1)

@@ -13,12 +13,12 @@ from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.models.initialise import parameter_count
 from perceptron_lab.models.network import CHUNK
 
-from .compute import check_size, even_groups, workers_for
+from .compute import check_data, check_size, even_groups, workers_for
 from .files import atomically
 from .fitting import Population, fit, schedule_for
 from .history import History, Study, layers_label
-from .parallel import run_tasks
-from .settings.forecasting import Training
+from .parallel import CAN_FORK, run_tasks
+from .settings.forecasting import Sweep, Training
 
 MOST_NETWORKS, MOST_NUMBERS, MOST_DATA = 128, 3_500_000, 30_000_000
 """Bounds on a population: its networks, its largest working tensor, and its noisy data."""
@@ -65,7 +65,9 @@ def sweep(
                 torch.save(history.state(), file)
 
     tasks = [partial(fit, planned[index]) for index in pending]
-    run_tasks(tasks, "training", workers_for(settings.device, settings.jobs), scheduler, keep)
+    # Workers that must import Lightning afresh repay that only on a long sweep.
+    jobs = settings.jobs or (None if CAN_FORK or isinstance(settings, Sweep) else 1)
+    run_tasks(tasks, "training", workers_for(settings.device, jobs), scheduler, keep)
     return Study([histories[index] for index in range(len(planned))])
 
 
@@ -76,6 +78,7 @@ def _populations(
     problem = cell.problem
     sizes = (len(problem.lags), *cell.layers, 1)
     check_size(len(cell.decays) * settings.seeds, parameter_count(sizes))
+    check_data(settings.seeds * len(problem.series))
     schedule = schedule_for(settings, sizes)
     seeds = np.tile(settings.seed_range, len(cell.decays))
     labels = pd.DataFrame(

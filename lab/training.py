@@ -24,6 +24,8 @@ from .settings.flags import Settings
 ORDER_STREAM = 2
 MOST_ACTIVITIES, MOST_DATA = 1_500_000, 30_000_000
 """The numbers in a population's forward pass, and in its data, past which it is split."""
+FEWEST_TO_SHARE = 20
+"""Up to this many networks cost little more than one, so a second core would not help."""
 
 
 @dataclass(frozen=True)
@@ -127,20 +129,21 @@ def outputs(network: Network, inputs: np.ndarray, bias: bool = True) -> np.ndarr
 
 def train_all(jobs: Sequence[Job], settings: Settings, workers: int | None = None) -> Study:
     """Train the jobs on all cores, in the order given, so list the slowest first."""
-    pieces = [_pieces(job) for job in jobs]
-    tasks = [partial(train, piece, settings.device) for group in pieces for piece in group]
     workers = workers_for(settings.device, settings.jobs or workers)
+    pieces = [_pieces(job, workers if len(jobs) <= workers else 1) for job in jobs]
+    tasks = [partial(train, piece, settings.device) for group in pieces for piece in group]
     histories = iter(run_tasks(tasks, settings.name, workers))
     return Study([merge([next(histories) for _ in group]) for group in pieces])
 
 
-def _pieces(job: Job) -> list[Job]:
-    """The job as populations that fit the cache and the memory."""
-    train_set = job.data["train"][0]
-    units = sum(W.shape[2] for W in job.network.weights)
-    activities = units * min(job.batch_size or np.inf, train_set.inputs.shape[1])
-    activities = max(activities, units * min(CHUNK, train_set.inputs.shape[1]) / 10)
-    most = int(min(MOST_ACTIVITIES / activities, MOST_DATA / train_set.inputs.size))
+def _pieces(job: Job, cores: int) -> list[Job]:
+    """The job as populations that fit the cache and the memory, and that keep the cores busy."""
+    inputs = job.data["train"][0].inputs
+    units, patterns = sum(W.shape[2] for W in job.network.weights), inputs.shape[1]
+    # Small batches are measured in chunks, which are larger, but only now and then.
+    at_once = max(min(job.batch_size or patterns, patterns), min(CHUNK, patterns) / 10)
+    share = max(FEWEST_TO_SHARE, -(-len(job.labels) // cores))
+    most = int(min(MOST_ACTIVITIES / (units * at_once), MOST_DATA / inputs.size, share))
     return [
         replace(
             job,

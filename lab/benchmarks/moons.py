@@ -1,7 +1,6 @@
 """Stochastic descent on the moons, against scikit-learn with batches of one, and JAX."""
 
 import warnings
-from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 
@@ -28,8 +27,8 @@ def _contest(settings: FitMoons) -> Contest:
     [job] = fit_moons.jobs(settings)
     pairs = list(zip(job.data["train"], job.data["test"], strict=True))
 
-    def ours(jobs: int | None) -> float:
-        return train_all([job], replace(settings, jobs=jobs)).table["test_error"].mean()
+    def ours() -> float:
+        return train_all([job], settings).table["test_error"].mean()
 
     def scikit_learn(jobs: int | None) -> float:
         tasks = [partial(_sklearn_error, *pair, seed, settings) for seed, pair in enumerate(pairs)]
@@ -45,7 +44,7 @@ def _contest(settings: FitMoons) -> Contest:
         )
         return error, first if compilation else again
 
-    entrants = [Entrant("ours", partial(ours, None), ours=True)]
+    entrants = [Entrant("ours", ours, ours=True)]
     if settings.seeds <= 10:
         entrants.append(Entrant("scikit-learn, one core", partial(scikit_learn, 1), once=True))
         entrants.append(Entrant("scikit-learn, all cores", partial(scikit_learn, None), once=True))

@@ -1,5 +1,6 @@
 """The sequential perceptron and delta rules, with an error curve, against `partial_fit`."""
 
+from dataclasses import replace
 from functools import partial
 
 import loky
@@ -12,7 +13,7 @@ from perceptron_lab.history import grid
 from perceptron_lab.parallel import run_tasks
 from perceptron_lab.settings.handouts import FitPerceptron
 from perceptron_lab.settings.tools import Benchmark
-from perceptron_lab.training import train
+from perceptron_lab.training import train_all
 
 from .race import Contest, Entrant
 
@@ -26,9 +27,10 @@ def contests(settings: Benchmark) -> list[Contest]:
     classes = gaussians(defaults.overlapping_means, defaults.overlapping_spread)
     sets = [classes.draw(defaults.points, generator(seed)) for seed in range(seeds)]
 
-    def ours(rule: str) -> float:
+    def ours(rule: str, jobs: int | None) -> float:
         labels = grid(optimizer=[rule], lr=[RATE], seed=range(seeds))
-        history = train(single_layer_job(labels, {"train": sets}, epochs, batch_size=1))
+        job = single_layer_job(labels, {"train": sets}, epochs, batch_size=1)
+        history = train_all([job], replace(defaults, jobs=jobs)).pick()
         return float(history.curves["train_error"][1:].mean())
 
     def peer(rule: str) -> float:
@@ -41,7 +43,8 @@ def contests(settings: Benchmark) -> list[Contest]:
             f"sequential {rule} rule, {seeds} seeds",
             "mean of the training-error curves",
             [
-                Entrant("ours, on one core", partial(ours, rule), ours=True),
+                Entrant("ours, one core", partial(ours, rule, 1), ours=True),
+                Entrant("ours, all cores", partial(ours, rule, None), ours=True),
                 Entrant("scikit-learn, partial_fit", partial(peer, rule)),
             ],
             slack=0.01,

@@ -15,7 +15,7 @@ from perceptron_lab.models.rules import GradientDescent
 from perceptron_lab.result import Figures, Result
 from perceptron_lab.settings.handouts import FitMoons
 from perceptron_lab.statistics import compare, share_interval
-from perceptron_lab.training import Job, batch_limit, every, mode_name, train_all
+from perceptron_lab.training import FEWEST_TO_SHARE, Job, batch_limit, every, mode_name, train_all
 
 TEST_SHARE = 0.3
 
@@ -55,7 +55,7 @@ def descent_name(size: int | str) -> str:
 def run(settings: FitMoons) -> Result:
     planned = jobs(settings)
     # Stochastic descent is nearly all of the work. In this process its epochs can move the bar.
-    study = train_all(planned, settings, workers=1 if settings.seeds <= 100 else None)
+    study = train_all(planned, settings, workers=1 if settings.seeds <= FEWEST_TO_SHARE else None)
     table = study.table
     table[["train_accuracy", "test_accuracy"]] = 1 - table[["train_error", "test_error"]]
     names = {str(size): descent_name(size) for size in settings.batch_size}
