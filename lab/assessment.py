@@ -153,14 +153,8 @@ def _traces(history: History) -> list[board.Trace]:
         }
         for layer in range(len(history.network.weights))
     }
-    blocks = ("train", "val")
-    return [
-        main,
-        *(
-            board.Trace(f"fit/{BLOCK_NAMES[b]}", {"curves/mse": history.band(f"{b}_mse")})
-            for b in blocks
-        ),
-    ]
+    curves = {BLOCK_NAMES[block]: history.band(f"{block}_mse") for block in ("train", "val")}
+    return [main, *(board.Trace(f"fit/{n}", {"curves/mse": band}) for n, band in curves.items())]
 
 
 def _mse(predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:

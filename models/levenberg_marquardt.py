@@ -61,12 +61,14 @@ class LevenbergMarquardt(Optimiser):
     """
 
     START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 3.0, 8.0, 1e-9, 1e4
+    SLOWEST = 1e-4
     PROBE = 0.5
     """The share of the step at which the outputs' second derivative is measured."""
 
     def __init__(self, network: Network, weight_decay: PerNetwork = 0.0):
         super().__init__(network, 1.0, weight_decay)
         self.damping = self.column(self.START)  # (P, 1)
+        self.pace = self.column(1.0)  # recent steps' gain, as a share of the loss
 
     def step(self, X: Tensor, T: Tensor) -> None:
         curvature, slope, mse = gauss_newton(self.network, X, T)
@@ -78,8 +80,11 @@ class LevenbergMarquardt(Optimiser):
             x, t = rows_of(X, trying), rows_of(T, trying)
             trial = self._propose(trying, curvature[trying], slope[trying], x)
             trial_mse = mean_loss(self.network.with_flat(trial), x, t)
-            better = trial_mse + penalty(trial, self.decay[trying]) < loss[trying]
-            self.flat[trying[better]] = trial[better]
+            gain = 1 - (trial_mse + penalty(trial, self.decay[trying])) / loss[trying]
+            better = gain > 0
+            moved = trying[better]
+            self.flat[moved] = trial[better]
+            self.pace[moved] = torch.maximum(gain[better, None], self.pace[moved] / 10)
             self.damping[trying] *= torch.where(better, 1 / self.FALL, self.RISE)[:, None]
             trying = trying[~better & ~self.converged()[trying]]
         self.damping.clamp_(min=self.LOWEST)
@@ -99,8 +104,8 @@ class LevenbergMarquardt(Optimiser):
         return w + v + solve((linear - measured) / h**2)
 
     def converged(self) -> Tensor:
-        """Even a tiny step along the gradient no longer helps."""
-        return self.damping[:, 0] > self.HIGHEST
+        """Steps have all but ceased to gain, or even a tiny one along the gradient fails."""
+        return ((self.pace < self.SLOWEST) | (self.damping > self.HIGHEST))[:, 0]
 
 
 def penalty(flat: Tensor, decay: Tensor) -> Tensor:

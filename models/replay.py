@@ -30,7 +30,7 @@ class Recording(TorchFunctionMode):
         result = func(*args, **kwargs)
         name = func.__name__.strip("_")
         if result is args[0]:
-            if name in ("add", "sub", "mul"):  # torch would wrap a number anew on each call
+            if name in ("add", "sub", "mul", "le"):  # torch would wrap a number anew each time
                 args = [torch.as_tensor(arg, dtype=result.dtype) for arg in args]
             self.operations.append(partial(func, *args, **kwargs))
         elif isinstance(result, Tensor) and not _is_view(result, args[0]):

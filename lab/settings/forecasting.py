@@ -81,7 +81,7 @@ class SweepMackey(Sweep):
 
     name = "sweep_mackey"
     layers: Widths = (1, 2, 3, 4, 5, 6, 7, 8)
-    weight_decay: Decays = (0.0, 1e-6, 1e-5, 1e-4, 1e-3)
+    weight_decay: Decays = (0.0, 1e-5, 3e-5, 1e-4, 1e-3)
 
 
 @dataclass(frozen=True, kw_only=True)
