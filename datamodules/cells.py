@@ -12,6 +12,7 @@ from .errors import InputError
 
 Kind = Literal["number", "date", "clock", "text"]
 
+LARGEST = 1e50
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "--", "–", "?", "."]
 DECIMAL_POINT = r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
 DECIMAL_COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d+|(?=,\d))(,\d*)?([eE][-+]?\d+)?"
@@ -25,7 +26,7 @@ PATTERNS: dict[Kind, str] = {
     rf"|([A-Za-z]+,? )?(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ]*\d.*|\d{{4}}[-/ ]{MONTH}",
 }
 SHORT_YEARS = ["%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "%d %b %y"]
-OTHER_FORMATS = ["%b-%y", "%b %y", "%YM%m", "%m/%Y", "%Y %b", "%Y-%b"]
+OTHER_FORMATS = ["%G-W%V-%u", "%b-%y", "%b %y", "%YM%m", "%m/%Y", "%Y %b", "%Y-%b"]
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -64,8 +65,8 @@ def numbers(cells: pd.Series, separator: str) -> pd.Series:
         values = _spelled(cells[~is_missing(cells)], separator).reindex(cells.index)
     else:  # `to_numeric` may be off in the last digit, and `float` is not
         values[values.notna()] = cells[values.notna()].astype(float)
-    if (values.abs() > 1e100).any():
-        refuse(cells, values.abs() > 1e100, "is infinite or too large")
+    if (values.abs() > LARGEST).any():
+        refuse(cells, values.abs() > LARGEST, "is infinite or too large")
     return values
 
 
@@ -93,6 +94,8 @@ def date_readings(cells: pd.Series) -> list[pd.DatetimeIndex]:
     """Every different way to read the whole column as dates: 01/02/2024 has two."""
     if re.search(r"\d[- ]?[qQ][1-4]$|^[qQ][1-4]", cells.iloc[0]):
         cells = cells.str.replace(r"^([qQ]\d)[- ](\d{4})", r"\2\1", regex=True).str.replace(" ", "")
+    if re.fullmatch(r"\d{4}-?W\d\d", cells.iloc[0]):
+        cells = cells.str.replace(r"-?W(\d\d)$", r"-W\1-1", regex=True)  # its Monday
     # Offsets matter within a day. Daily values keep their dates through a change of the clocks.
     if cells.iloc[0][-6:-5] in "+-" and cells.str[10:19].nunique() == 1:
         cells = cells.str.replace(r"(?<=:\d\d)[-+]\d\d:\d\d$", "", regex=True)

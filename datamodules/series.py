@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .cells import date_readings, kind_of
+from .cells import LARGEST, date_readings, kind_of
 from .clock import MAX_LENGTH, Clock, best_grid
 from .errors import InputError
 
@@ -38,7 +38,7 @@ def from_values(given: ArrayLike | pd.Series) -> Series:
         raise InputError(f"the series must be one column of values, not of shape {values.shape}")
     if len(values) > MAX_LENGTH:
         raise InputError(f"the series is longer than the limit of {MAX_LENGTH:,} values")
-    if (huge := np.abs(values := values.ravel()) > 1e100).any():
+    if (huge := np.abs(values := values.ravel()) > LARGEST).any():
         raise InputError(f"value {huge.argmax()} of the series is infinite or too large")
     if not isinstance(given, pd.Series):
         return Series(values)

@@ -12,9 +12,8 @@ from .errors import InputError
 from .series import Series
 from .table_file import SAMPLE, Table, listing, read_table
 
-TIME_NAMES = (
-    r"(?i)(year|yr|month|day|week|date|time|timestamp|t|index|idx|id|step|period)( \(.*\))?"
-)
+CALENDAR_NAMES = r"(?i)(year|yr|month|week|day|date)( \(.*\))?"
+COUNTER_NAMES = r"(?i)(time|timestamp|t|index|idx|id|step|period)( \(.*\))?"
 
 
 def read_series(path: Path, column: str | None = None, usual: str | None = None) -> Series:
@@ -42,22 +41,25 @@ def read_series(path: Path, column: str | None = None, usual: str | None = None)
 
 
 def _is_counter(table: Table, name: str, leftmost: bool) -> bool:
-    """A year or an index: named as one, or the first column of numbers and evenly rising."""
-    if re.fullmatch(TIME_NAMES, name):
+    """A year or an index. A steadily growing quantity is not one, nor is a temperature named T."""
+    if re.fullmatch(CALENDAR_NAMES, name):
         return True
     cells = table.cells[name].iloc[:SAMPLE]
     cells = cells[cells.map(looks_like).astype(bool)]
-    if not leftmost or len(cells) < 3:
+    named = re.fullmatch(COUNTER_NAMES, name)
+    if not (leftmost or named) or len(cells) < 3:
         return False
     if _compact_format(cells):
         return True
     steps = np.diff(numbers(cells, table.separator))
     usual = np.median(steps)
-    return bool(
-        usual
-        and np.mean(np.abs(steps / usual - 1) < 0.15) > 0.7
-        and np.mean(steps * usual > 0) > 0.95
-    )
+    if not usual or np.mean(steps * usual > 0) < 0.9:
+        return False
+    if named or "date" in table.kinds.values():
+        return bool(named or np.mean(steps == np.sign(usual)) > 0.9)
+    # Even steps, but for gaps and for the rounding of a year such as 1949.083.
+    decimals = cells.str.extract(r"[.,](\d*)$")[0].fillna("").str.len().max()
+    return bool(np.mean(np.abs(steps - usual) <= 1.5 * 10.0**-decimals * (decimals > 0)) > 0.7)
 
 
 def _values_column(table: Table, numeric: list[str], counters: list[str]) -> str:
@@ -72,7 +74,11 @@ def _values_column(table: Table, numeric: list[str], counters: list[str]) -> str
     if candidates:
         return candidates[0]
     texts = [name for name, kind in table.kinds.items() if kind == "text"]
-    if numeric and not texts and (len(table.kinds) > 1 or not re.fullmatch(TIME_NAMES, numeric[0])):
+    if (
+        numeric
+        and not texts
+        and (len(table.kinds) > 1 or not re.fullmatch(CALENDAR_NAMES, numeric[0]))
+    ):
         return numeric[-1]  # a straight line, such as 1, 2, 3, can be the series itself
     raise InputError(
         f"no column holds the series' values; the columns are {listing(list(table.kinds))}. "
@@ -101,7 +107,7 @@ def _time_readings(table: Table, rows: pd.DataFrame, counters: list[str]) -> lis
         return [*date_readings((cells + rows.get(parts.get("day"), "1")).rename("year and month"))]
     name = next(iter(dates + compact + named + counters), None)
     if name is None:
-        return []
+        return [_seconds(rows[clock]) for clock in clocks[:1]]
     cells = rows[name]
     if is_missing(cells).any():
         refuse(cells, is_missing(cells), "is no time: fill it in, or delete the row")
@@ -117,3 +123,11 @@ def _time_readings(table: Table, rows: pd.DataFrame, counters: list[str]) -> lis
             refuse(cells, times.isna(), "is not a date like the others")
         return [pd.DatetimeIndex(times)]
     return [pd.Index(numbers(cells, table.separator))]
+
+
+def _seconds(cells: pd.Series) -> pd.Index:
+    """Times of day without dates, as seconds from the first midnight."""
+    times = pd.to_datetime(cells, format="mixed", errors="coerce")
+    if times.isna().any():
+        refuse(cells, times.isna(), "is not a time of day")
+    return pd.Index(np.unwrap((times - times.dt.normalize()).dt.total_seconds(), period=86_400))

@@ -10,6 +10,7 @@ from perceptron_lab.datamodules.windows import Block
 from .ensemble import Ensemble
 
 LEVEL, MOST_ORIGINS, MOST_MEASURED = 0.9, 400, 500
+LAST_YEAR = 9000
 
 
 def window_length(model: Ensemble) -> int:
@@ -74,13 +75,15 @@ def future(model: Ensemble, series: Series, steps: int) -> pd.DataFrame:
     end, needed = len(series.values), window_length(model)
     if end < needed:
         raise InputError(f"the series has {end} values, and this model needs at least {needed}")
+    times = series.clock.at(end + np.arange(steps))
+    if isinstance(times, pd.DatetimeIndex) and times.year[-1] > LAST_YEAR:
+        raise InputError(f"{steps:,} steps run past the year {LAST_YEAR}: ask for fewer")
     [path] = roll(model, series.values, np.array([end]), steps)
     if not (finite := np.abs(path) < 1e150).all():
         raise FloatingPointError(
             f"the forecast diverges at step {finite.argmin() + 1}: ask for fewer"
         )
     widths = half_widths(model, steps)
-    times = series.clock.at(end + np.arange(steps))
     return pd.DataFrame(
         {"time": times, "prediction": path, "lower": path - widths, "upper": path + widths}
     )

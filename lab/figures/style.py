@@ -116,7 +116,8 @@ def legend(figure: Picture, columns: int = 6) -> None:
 
 def log_scale(ax: Axes) -> None:
     """A log axis for errors, where there is a positive value to show."""
-    values = np.concatenate([np.zeros(1), *(np.ravel(line.get_ydata()) for line in ax.lines)])
+    curves = [line.get_ydata() for line in ax.lines if line.get_transform() is ax.transData]
+    values = np.concatenate([np.zeros(1), *map(np.ravel, curves)])
     values = values[np.isfinite(values) & (values > 0)]
     if len(values):
         ax.set_yscale("log")

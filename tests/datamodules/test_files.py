@@ -112,6 +112,14 @@ def test_a_workbook_reads_like_the_clean_file(read, tmp_path):
         lines("date,sales", rows()[:7], rows()[8:]),
         lines("date,sales", rows()[:7], "1990-08-01,", rows()[8:]),
         lines("date,sales", rows()[:7], "1990-08-01,NA", rows()[8:]),
+        lines(
+            "t,x", np.delete(rows("{d:%H:%M},{v}", pd.date_range("2020", periods=40, freq="h")), 7)
+        ),
+        lines(
+            "w,x",
+            np.delete(rows("{d:%G-W%V},{v}", pd.date_range("2020-11", periods=40, freq="W")), 7),
+        ),
+        lines("y,x", np.delete([f"{1949 + i / 12:.3f},{v}" for i, v in enumerate(VALUES)], 7)),
         lines(rows("{v}")[:7], "", rows("{v}")[8:]),
         lines(rows("{v}")[:7], "#N/A", rows("{v}")[8:]),
     ],
@@ -142,6 +150,9 @@ def test_a_change_of_the_clocks_is_no_gap(read, step):
     ("content", "message"),
     [
         ("", "0 values"),
+        (lines("date,T,rain", rows("{d},{v},{v}")), "T, rain. Choose"),
+        (lines("date,people,rain", rows("{d},{i}00,{v}")), "people, rain. Choose"),
+        (lines("people,rain", rows("{i}0{v:07.2f},{v}")), "people, rain. Choose"),
         ("date,sales\n", "0 values"),
         (lines("date,a,b", rows("{d},{v},{v}")), "a, b. Choose one with --column"),
         (lines("date,sales", rows()[:8], rows()[7:]), "1990-08-01 is repeated, in rows 9 and 10"),

@@ -110,6 +110,15 @@ def test_the_noise_study_pairs_its_seeds_and_does_not_leak():
     assert result.tables["cost"]["weights"].tolist() == [43, 53, 77]
 
 
+def test_a_series_with_no_error_at_all_still_draws(tmp_path):
+    (tmp_path / "line.txt").write_text("\n".join(map(str, range(60))))
+    result = lab.fit_series(tmp_path / "line.txt", seeds=1, out=tmp_path / "run")
+    assert "already exact" in result.findings["verdict"]
+    assert lab.forecast(result.folder, steps=1).tables["forecast"]["prediction"][
+        0
+    ] == pytest.approx(60)
+
+
 def test_a_file_is_fitted_and_a_newer_one_continued(tmp_path):
     months = pd.date_range("2000-01-31", periods=130, freq="ME", name="month")
     values = np.arange(130) + 10 * np.sin(np.arange(130) * np.pi / 6)
