@@ -30,7 +30,7 @@ class PerceptronClassifier(ClassifierMixin, Estimator):
         eta0: float | None = None,
         batch_size: int | None = 1,
         max_iter: int = 1000,
-        n_iter_no_change: int = 20,
+        n_iter_no_change: int = 10,
         fit_intercept: bool = True,
         shuffle: bool = True,
         random_state: Seed = 0,

@@ -18,7 +18,8 @@ def run(settings: Benchmark) -> Result:
     table = pd.concat(race(c, repeats) for module in modules for c in module.contests(settings))
     findings = {
         "method": "A peer's speed-up is its time over that of our fastest entry with no worse "
-        "error. Below 1 it is a loss; a dash means that none of ours matched its error."
+        "error, give or take 0.01 for the rules and 0.005 for the moons and estimators. Below 1 "
+        "it is a loss; a dash means that none of ours matched its error."
     }
     if not find_spec("jax"):
         findings["jax"] = "JAX is not installed, so it is left out: pip install jax"
