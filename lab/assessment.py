@@ -154,7 +154,7 @@ def _traces(history: History) -> list[board.Trace]:
         for layer in range(len(history.network.weights))
     }
     curves = {BLOCK_NAMES[block]: history.band(f"{block}_mse") for block in ("train", "val")}
-    return [main, *(board.Trace(f"fit/{n}", {"curves/mse": band}) for n, band in curves.items())]
+    return [main, *(board.Trace(n, {"curves/mse": band}) for n, band in curves.items())]
 
 
 def _mse(predicted: np.ndarray, targets: np.ndarray) -> np.ndarray:

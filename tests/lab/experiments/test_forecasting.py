@@ -43,9 +43,7 @@ def test_tensorboard_gets_curves_histograms_figures_and_hparams(main_run):
     def events(name):
         return EventAccumulator(str(main_run / "tensorboard" / name)).Reload()
 
-    train, val = (
-        events(f"fit/{block}").Scalars("curves/mse") for block in ("training", "validation")
-    )
+    train, val = (events(block).Scalars("curves/mse") for block in ("training", "validation"))
     assert [point.step for point in val] == list(range(len(train)))
     assert train[-1].value < val[-1].value < val[0].value / 50
     assert len(events("fit").Tags()["histograms"]) == 3
