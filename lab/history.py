@@ -48,6 +48,11 @@ class History:
         flat = self.snapshots.get(epoch)
         return self.network if flat is None else self.network.with_flat(flat)
 
+    def holds_from(self, condition: np.ndarray) -> np.ndarray:
+        """(E, P) → the epoch from which it is true to the end, or NaN if it ends false."""
+        stays = np.logical_and.accumulate(condition[::-1])[::-1]
+        return np.where(stays[-1], self.epochs[stays.argmax(0)], np.nan)
+
     def take(self, rows: np.ndarray) -> "History":
         index = torch.tensor(rows)
         return History(

@@ -5,24 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_lab.datamodules.scaling import Frame, fit_scaling
-from perceptron_lab.datamodules.windows import BLOCKS, Problem
+from perceptron_lab.datamodules.windows import BLOCKS, Problem, lags_from
 
 ORDERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 15, 20, 25, 27, 32, 40, 49, 54, 64, 100, 170)
 """Numbers of recent values to try. Some just span a year of months or weeks, or a day of hours."""
 KNOTS, MOST_SPARSE, SPARSE_REACH = 8, 6, 64
 
 
-def last(count: int) -> tuple[int, ...]:
-    return tuple(reversed(range(count)))
-
-
 def widest(problem: Problem) -> Problem:
     """The problem with the longest window that the series' length and gaps can support."""
-    shortest = replace(problem, lags=last(1))
+    shortest = replace(problem, lags=lags_from([1]))
     counts = [len(shortest.times(block)) for block in BLOCKS]
     best = shortest
     for order in ORDERS[1:]:
-        wider = replace(problem, lags=last(order))
+        wider = replace(problem, lags=lags_from([order]))
         kept = [len(wider.times(block)) for block in BLOCKS]
         if 3 * order > kept[0] or any(2 * k < n for k, n in zip(kept, counts, strict=True)):
             break

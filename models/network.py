@@ -85,6 +85,10 @@ class Network:
         """(1, parameters): one for each weight that weight decay acts on, zero for each bias."""
         return flatten([pad(torch.ones_like(W[:1, :, :-1]), (0, 1)) for W in self.weights])
 
+    def without_biases(self) -> Tensor:
+        """The weights that decay acts on, one row a network."""
+        return flatten([W[:, :, :-1] for W in self.weights])
+
     def to(self, target: torch.device | torch.dtype | str) -> Network:
         """A copy on another device or of another type."""
         return Network([W.to(target, copy=True) for W in self.weights], self.hidden, self.output)

@@ -101,10 +101,9 @@ def _with_convergence(history: History, ending: Sequence[int]) -> History:
     if history.table["study"].iloc[0] != "rules":
         return history
     clean = history.curves["train_error"] == 0
-    stays = np.logical_and.accumulate(clean[::-1])[::-1]
     table = history.table
-    table["converged_epoch"] = np.where(stays[-1], history.epochs[stays.argmax(0)], np.nan)
-    table.loc[stays[-1], "status"] = "converged"
+    table["converged_epoch"] = history.holds_from(clean)
+    table.loc[clean[-1], "status"] = "converged"
     weights = [history.at(epoch).flat().double() for epoch in ending]
     cosines = torch.stack([torch.cosine_similarity(a, b, eps=1e-30) for a, b in pairwise(weights)])
     degrees = cosines.clamp(-1, 1).acos().rad2deg().mean(0).numpy()

@@ -85,9 +85,8 @@ def _job(settings: FitTwoLayer, data: ClassData, size: int | str, widths: list[i
 def _with_convergence(history: History) -> History:
     mse = history.curves["train_mse"]
     near = np.abs(mse - mse[-1]) <= SETTLED * np.abs(mse[0] - mse[-1])
-    stays = np.logical_and.accumulate(near[::-1])[::-1]
     table = history.table
-    table["converged_epoch"] = np.where(stays[-1], history.epochs[stays.argmax(0)], np.nan)
+    table["converged_epoch"] = history.holds_from(near)
     table.loc[table["train_error"] == 0, "status"] = "converged"
     return history
 

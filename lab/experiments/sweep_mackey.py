@@ -66,8 +66,7 @@ def run(settings: SweepMackey) -> Result:
 
 
 def _weight_rms(history: History) -> pd.Series:
-    network = history.network
-    return pd.Series(network.flat()[:, network.decayed()[0] > 0].square().mean(1).sqrt().numpy())
+    return pd.Series(history.network.without_biases().square().mean(1).sqrt().numpy())
 
 
 def divergences(table: pd.DataFrame) -> dict[str, str]:

@@ -44,7 +44,7 @@ def decay_histograms(study: Study, width: int) -> Picture:
     decays = decays[np.unique(np.linspace(0, len(decays) - 1, 6).round().astype(int))]
     figure, [axes] = style.panels(1, len(decays), (2.3, 2.7), sharex=True, sharey=True)
     networks = [study.pick(width=width, weight_decay=decay).network for decay in decays]
-    weights = [n.flat()[:, n.decayed()[0] > 0].numpy() for n in networks]
+    weights = [n.without_biases().numpy() for n in networks]
     reach = max(np.quantile(np.abs(w), 0.98) for w in weights)
     for ax, decay, w, colour in zip(axes, decays, weights, style.shades(len(decays)), strict=True):
         ax.stairs(
