@@ -1,25 +1,22 @@
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
-TYPES := build/types/perceptron_lab
+LINKS := build/editor/perceptron_lab
 
 .PHONY: run test lint setup
 
 run: setup
 	$(BIN)/python scripts/fit_mackey.py --layers 8 6
 
-test: .venv/.dev
+test: .venv/.dev setup
 	$(BIN)/python -m pytest
 
-# Type checkers cannot follow the package-dir mapping, so link the folders into the installed shape.
-lint: .venv/.dev
+lint: .venv/.dev setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf $(TYPES) && mkdir -p $(TYPES)
-	ln -s "$(CURDIR)"/lab/* "$(CURDIR)"/datamodules "$(CURDIR)"/models "$(CURDIR)"/scripts $(TYPES)
 	$(BIN)/mypy
 
-setup: .venv/.installed
+setup: .venv/.installed $(LINKS)
 
 # Torch goes in first, so that nothing else pulls in another version.
 .venv/.installed: pyproject.toml
@@ -31,3 +28,10 @@ setup: .venv/.installed
 .venv/.dev: .venv/.installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
+
+# Editors and type checkers cannot follow the package-dir mapping. They can follow a .pth file to
+# links that have the installed shape.
+$(LINKS): lab .venv/.installed
+	rm -rf $@ && mkdir -p $@
+	ln -s "$(CURDIR)"/lab/* "$(CURDIR)"/datamodules "$(CURDIR)"/docs "$(CURDIR)"/models "$(CURDIR)"/scripts $@
+	echo "$(CURDIR)/$(@D)" >"$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')/perceptron_lab_links.pth"

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .cells import LARGEST, date_readings, kind_of
-from .clock import MAX_LENGTH, Clock, best_grid
+from perceptron_lab.datamodules.files.cells import LARGEST, date_readings, kind_of
+from perceptron_lab.datamodules.files.clock import MAX_LENGTH, Clock, best_grid
+
 from .errors import InputError
 
 

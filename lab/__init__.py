@@ -9,39 +9,31 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .datamodules.errors import InputError
-from .settings import forecasting, handouts
-from .settings.flags import Command
+from .datamodules.errors import InputError as InputError
+from .experiments.registry import EXPERIMENTS
+from .settings import Command
 
 if TYPE_CHECKING:
-    from .estimators import MLPClassifier, MLPRegressor, PerceptronClassifier
-    from .forecaster import Forecaster
-    from .result import Result
+    from .estimators import MLPClassifier as MLPClassifier
+    from .estimators import MLPRegressor as MLPRegressor
+    from .estimators import PerceptronClassifier as PerceptronClassifier
+    from .forecasting.forecaster import Forecaster as Forecaster
+    from .output.result import Result as Result
 
 __version__ = "0.1.0"
-__all__ = [
-    "Forecaster",
-    "InputError",
-    "MLPClassifier",
-    "MLPRegressor",
-    "PerceptronClassifier",
-    "Result",
-    "fit_bell",
-    "fit_encoder",
-    "fit_mackey",
-    "fit_moons",
-    "fit_perceptron",
-    "fit_series",
-    "fit_two_layer",
-    "forecast",
-    "sweep_mackey",
-    "sweep_noise",
-]
+
+_HOMES = {
+    "Forecaster": "forecasting.forecaster",
+    "MLPClassifier": "estimators",
+    "MLPRegressor": "estimators",
+    "PerceptronClassifier": "estimators",
+    "Result": "output.result",
+}
 
 
 def _function(kind: type[Command]) -> Callable[..., "Result"]:
     def call(*source: object, **settings: Any) -> "Result":
-        from .runner import run
+        from .experiments.runner import run
 
         return run(kind(*source, **settings))
 
@@ -53,20 +45,16 @@ def _function(kind: type[Command]) -> Callable[..., "Result"]:
     return call
 
 
-fit_perceptron = _function(handouts.FitPerceptron)
-fit_two_layer = _function(handouts.FitTwoLayer)
-fit_encoder = _function(handouts.FitEncoder)
-fit_bell = _function(handouts.FitBell)
-fit_moons = _function(handouts.FitMoons)
-fit_mackey = _function(forecasting.FitMackey)
-sweep_mackey = _function(forecasting.SweepMackey)
-sweep_noise = _function(forecasting.SweepNoise)
-fit_series = _function(forecasting.FitSeries)
-forecast = _function(forecasting.Forecast)
+_FUNCTIONS = {name: _function(kind) for name, kind in EXPERIMENTS.items() if kind.in_python}
+globals().update(_FUNCTIONS)
+__all__ = ["InputError", *_HOMES, *_FUNCTIONS]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = {"Forecaster": "forecaster", "Result": "result"}.get(name, "estimators")
-    return getattr(import_module(f".{module}", __name__), name)
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

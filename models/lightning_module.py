@@ -5,19 +5,12 @@ from lightning.pytorch import LightningModule
 from torch import Tensor, nn
 from torchmetrics.functional import mean_squared_error
 
-from .levenberg_marquardt import LevenbergMarquardt
 from .network import Network, rows_of, with_bias
-from .optimisers import Adam, Momentum, Optimiser
 from .rules import PerNetwork, Rule
+from .solvers import make_optimiser
 
 Batch = tuple[Tensor, Tensor]
 """Standardised inputs (D, inputs, N) and targets (D, 1, N). D is P, or 1 for shared data."""
-
-
-def make_optimiser(name: str, network: Network, lr: PerNetwork, decay: PerNetwork) -> Optimiser:
-    if name == "lm":
-        return LevenbergMarquardt(network, decay)
-    return {"adam": Adam, "sgd": Momentum}[name](network, lr, decay)
 
 
 class PopulationModule(LightningModule):

@@ -20,6 +20,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, bmm
 from torch.nn.functional import pad
@@ -138,3 +139,9 @@ def rows_of(data: Tensor, rows: Tensor) -> Tensor:
     """The data of some networks. Data that all networks share is not copied."""
     shared = len(data) == 1 or data.stride(0) == 0
     return data[:1].expand(len(rows), -1, -1) if shared else data[rows]
+
+
+def outputs(network: Network, inputs: np.ndarray, bias: bool = True) -> np.ndarray:
+    """(inputs, N), or one such matrix a network, → (P, outputs, N), in float64."""
+    X = with_bias(torch.from_numpy(np.array(inputs, float, order="C", ndmin=3)), bias)
+    return network.to(torch.float64).predict(X).numpy()

@@ -1,7 +1,7 @@
 """Speed and error beside the peers."""
 
+from perceptron_lab.experiments.benchmark.settings import Benchmark
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings.tools import Benchmark
 
 if __name__ == "__main__":
     command(Benchmark)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from perceptron_lab import InputError
-from perceptron_lab.settings.flags import Command, alternatives, option
+from perceptron_lab.settings import Command, alternatives, option
 
 
 class Parser(argparse.ArgumentParser):
@@ -65,7 +65,8 @@ def _run(settings: Command) -> None:
     # Torch and Lightning create a million objects that live until exit. Keeping the garbage
     # collector off them saves a quarter of the start-up, and most of the shut-down.
     gc.disable()
-    from perceptron_lab import progress, run_folder, runner
+    from perceptron_lab.experiments import runner
+    from perceptron_lab.output import progress, run_folder
 
     runner.experiment(settings.name)
     gc.freeze()

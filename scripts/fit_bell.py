@@ -1,7 +1,7 @@
 """Function approximation."""
 
+from perceptron_lab.experiments.fit_bell.settings import FitBell
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings.handouts import FitBell
 
 if __name__ == "__main__":
     command(FitBell)

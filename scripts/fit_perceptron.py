@@ -1,7 +1,7 @@
 """The perceptron and delta rules, batch and sequential."""
 
+from perceptron_lab.experiments.fit_perceptron.settings import FitPerceptron
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings.handouts import FitPerceptron
 
 if __name__ == "__main__":
     command(FitPerceptron)

@@ -1,7 +1,7 @@
 """Fit a forecaster to your own series."""
 
+from perceptron_lab.experiments.fit_series.settings import FitSeries
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings.forecasting import FitSeries
 
 if __name__ == "__main__":
     command(FitSeries)

@@ -1,7 +1,7 @@
 """Backprop on classes that no line separates."""
 
+from perceptron_lab.experiments.fit_two_layer.settings import FitTwoLayer
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings.handouts import FitTwoLayer
 
 if __name__ == "__main__":
     command(FitTwoLayer)

@@ -4,25 +4,10 @@ import argparse
 import sys
 
 from perceptron_lab import __version__
+from perceptron_lab.experiments.registry import EXPERIMENTS
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings import forecasting, handouts, tools
-from perceptron_lab.settings.flags import Command
 
-KINDS: list[type[Command]] = [
-    handouts.FitPerceptron,
-    handouts.FitTwoLayer,
-    handouts.FitEncoder,
-    handouts.FitBell,
-    handouts.FitMoons,
-    forecasting.FitMackey,
-    forecasting.SweepMackey,
-    forecasting.SweepNoise,
-    forecasting.FitSeries,
-    forecasting.Forecast,
-    tools.Report,
-    tools.Benchmark,
-]
-COMMANDS = {kind.name.replace("_", "-"): kind for kind in KINDS}
+COMMANDS = {name.replace("_", "-"): kind for name, kind in EXPERIMENTS.items()}
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Every experiment, as one HTML page."""
 
+from perceptron_lab.experiments.report.settings import Report
 from perceptron_lab.scripts.cli import command
-from perceptron_lab.settings.tools import Report
 
 if __name__ == "__main__":
     command(Report)

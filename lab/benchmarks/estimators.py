@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from perceptron_lab import estimators
 from perceptron_lab.estimators.mlp import PRIOR
-from perceptron_lab.settings.tools import Benchmark
+from perceptron_lab.experiments.benchmark.settings import Benchmark
 
 from .race import Contest, Entrant
 

@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from lightning.pytorch import LightningModule, Trainer
 
-from perceptron_lab.assessment import with_test_errors
 from perceptron_lab.datamodules.series_datamodule import OneBatch
-from perceptron_lab.experiments.fit_mackey import mackey_problem
-from perceptron_lab.fitting import quietly
-from perceptron_lab.parallel import run_tasks
-from perceptron_lab.settings.forecasting import FitMackey
-from perceptron_lab.settings.tools import Benchmark
-from perceptron_lab.sweep import Cell, sweep
+from perceptron_lab.engine.lightning_loop import quietly
+from perceptron_lab.engine.workers import run_tasks
+from perceptron_lab.experiments.benchmark.settings import Benchmark
+from perceptron_lab.experiments.fit_mackey.settings import FitMackey
+from perceptron_lab.forecasting.assessment import with_test_errors
+from perceptron_lab.forecasting.candidates import Candidate, train_candidates
+from perceptron_lab.forecasting.mackey import mackey_problem
 
 from . import jax_peer, sklearn_peer
 from .race import Contest, Entrant
@@ -76,7 +76,9 @@ def contests(settings: Benchmark) -> list[Contest]:
 def _ours(seeds: int, epochs: int | None) -> float:
     settings = FitMackey(seeds=seeds, epochs=epochs)
     problem = mackey_problem(settings)
-    history = sweep([Cell(problem, settings.layers, [settings.weight_decay])], settings).pick()
+    history = train_candidates(
+        [Candidate(problem, settings.layers, [settings.weight_decay])], settings
+    ).pick()
     return with_test_errors(history, problem)["test_mse"].median()
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from perceptron_lab.datamodules.patterns import Patterns
-from perceptron_lab.experiments import fit_moons
-from perceptron_lab.parallel import run_tasks
-from perceptron_lab.settings.handouts import FitMoons
-from perceptron_lab.settings.tools import Benchmark
-from perceptron_lab.training import train_all
+from perceptron_lab.engine.rule_loop import train_all
+from perceptron_lab.engine.workers import run_tasks
+from perceptron_lab.experiments.benchmark.settings import Benchmark
+from perceptron_lab.experiments.fit_moons import run as fit_moons
+from perceptron_lab.experiments.fit_moons.settings import FitMoons
 
 from . import jax_peer
 from .race import Contest, Entrant

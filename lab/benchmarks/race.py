@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from perceptron_lab import progress
+from perceptron_lab.output import progress
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.linear_model import Perceptron, SGDRegressor
 
 from perceptron_lab.datamodules.patterns import Patterns, gaussians, generator
-from perceptron_lab.experiments.single_layer import RULES, single_layer_job
-from perceptron_lab.history import grid
-from perceptron_lab.parallel import run_tasks
-from perceptron_lab.settings.handouts import FitPerceptron
-from perceptron_lab.settings.tools import Benchmark
-from perceptron_lab.training import train_all
+from perceptron_lab.engine.rule_loop import train_all
+from perceptron_lab.engine.workers import run_tasks
+from perceptron_lab.experiments.benchmark.settings import Benchmark
+from perceptron_lab.experiments.fit_perceptron.settings import FitPerceptron
+from perceptron_lab.experiments.fit_perceptron.single_layer import RULES, single_layer_job
+from perceptron_lab.output.labels import grid
 
 from .race import Contest, Entrant
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from perceptron_lab.run_folder import SUMMARY, read_json
-from perceptron_lab.settings.forecasting import SweepMackey
-from perceptron_lab.settings.tools import Benchmark
+from perceptron_lab.experiments.benchmark.settings import Benchmark
+from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
+from perceptron_lab.output.run_folder import SUMMARY, read_json
 
 from .mackey import standard_blocks
 from .race import Contest, Entrant

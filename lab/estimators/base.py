@@ -11,7 +11,8 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from perceptron_lab.training import Job, outputs, train
+from perceptron_lab.engine.rule_loop import Job, train
+from perceptron_lab.models.network import outputs
 
 Seed = int | np.random.RandomState | None
 

@@ -11,13 +11,13 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import validate_data
 
 from perceptron_lab.datamodules.patterns import Patterns, generator, split
+from perceptron_lab.engine.monitor import Stopping
 from perceptron_lab.models.initialise import initialise, parameter_count
-from perceptron_lab.models.levenberg_marquardt import MOST_WEIGHTS, LevenbergMarquardt
+from perceptron_lab.models.levenberg_marquardt import MOST_WEIGHTS
 from perceptron_lab.models.measures import PROBABILITIES, REGRESSION, Measure
 from perceptron_lab.models.network import Network
-from perceptron_lab.models.optimisers import Adam, Momentum
 from perceptron_lab.models.rules import Rule
-from perceptron_lab.monitor import Stopping
+from perceptron_lab.models.solvers import make_optimiser
 
 from .base import Estimator, Seed, choice, moments, positive
 
@@ -134,15 +134,12 @@ class _MLP(Estimator):
         else:
             decay = factor * check_scalar(self.alpha, "alpha", Real, min_val=0) / batch
         lr = positive("learning_rate_init", self.learning_rate_init, Real)
-        if self.solver == "adam":
-            return partial(Adam, weight_decay=decay), lr
+        momentum = check_scalar(self.momentum, "momentum", Real, min_val=0, max_val=0.9999)
         if self.solver == "sgd":
-            momentum = check_scalar(self.momentum, "momentum", Real, min_val=0, max_val=0.9999)
-            rule = partial(Momentum, weight_decay=decay, momentum=momentum)
-            return rule, lr / factor / (1 - momentum)
-        if parameter_count(sizes) > MOST_WEIGHTS:
+            lr /= factor * (1 - momentum)
+        if self.solver == "lm" and parameter_count(sizes) > MOST_WEIGHTS:
             raise ValueError(f"solver='lm' takes at most {MOST_WEIGHTS:,} weights: use 'adam'")
-        return lambda network, _: LevenbergMarquardt(network, decay), lr
+        return partial(make_optimiser, self.solver, decay=decay, momentum=momentum), lr
 
 
 class MLPClassifier(ClassifierMixin, _MLP):

@@ -8,10 +8,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import validate_data
 
 from perceptron_lab.datamodules.patterns import Patterns
+from perceptron_lab.engine.monitor import Stopping
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import CLASSIFICATION
 from perceptron_lab.models.rules import DeltaRule, PerceptronRule
-from perceptron_lab.monitor import Stopping
 
 from .base import Estimator, Seed, choice, moments, positive
 

@@ -6,7 +6,7 @@ from importlib.metadata import requires
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from perceptron_lab.files import atomically
+from perceptron_lab.output.files import atomically
 
 SOURCES = ("", ".datamodules", ".models", ".scripts")
 

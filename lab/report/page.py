@@ -9,8 +9,8 @@ import pandas as pd
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from perceptron_lab.result import data_url, format_table
-from perceptron_lab.run_folder import SUMMARY, read_json
+from perceptron_lab.output.result import data_url, format_table
+from perceptron_lab.output.run_folder import SUMMARY, read_json
 
 from .questions import CHAPTERS, Question
 

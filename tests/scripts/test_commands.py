@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 
 import perceptron_lab as lab
+from perceptron_lab.experiments.fit_mackey.settings import FitMackey
+from perceptron_lab.experiments.fit_perceptron.settings import FitPerceptron
+from perceptron_lab.experiments.fit_series.settings import FitSeries
 from perceptron_lab.scripts import cli
 from perceptron_lab.scripts.main import COMMANDS
-from perceptron_lab.settings.forecasting import FitMackey, FitSeries
-from perceptron_lab.settings.handouts import FitPerceptron
 
 
 def wait_for(condition):
@@ -90,8 +91,9 @@ def test_a_normal_run_prints_its_table_and_no_warning(script, tmp_path):
 
 def test_the_hand_derived_experiments_import_no_lightning():
     names = "perceptron", "two_layer", "encoder", "bell", "moons"
-    imports = ", ".join(f"perceptron_lab.experiments.fit_{name}" for name in names)
-    program = f"import sys, perceptron_lab.runner, {imports}; print('lightning' in sys.modules)"
+    imports = ", ".join(f"perceptron_lab.experiments.fit_{name}.run" for name in names)
+    imports += ", perceptron_lab.experiments.runner"
+    program = f"import sys, {imports}; print('lightning' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"False"
 
 

@@ -7,10 +7,10 @@ from PIL import Image
 from sklearn.datasets import load_iris
 
 import perceptron_lab as lab
-from perceptron_lab.experiments import fit_bell
-from perceptron_lab.history import where
-from perceptron_lab.settings.handouts import FitBell
-from perceptron_lab.training import train
+from perceptron_lab.engine.rule_loop import train
+from perceptron_lab.experiments.fit_bell import run as fit_bell
+from perceptron_lab.experiments.fit_bell.settings import FitBell
+from perceptron_lab.output.labels import where
 
 
 def test_the_single_layer_rules_behave_as_the_theory_says():

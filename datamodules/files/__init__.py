@@ -1,0 +1,1 @@
+"""Users' files: tables, their cells, and time axes."""

@@ -1,0 +1,1 @@
+"""Trains populations: jobs, the scheduler, the two loops, stopping and history."""

@@ -1,0 +1,1 @@
+"""Function approximation: a bell-shaped surface, from its whole grid and from part of it."""

@@ -1,0 +1,1 @@
+"""The n-h-n encoder: n patterns squeezed through h hidden units."""

@@ -1,0 +1,92 @@
+"""Runs `fit-encoder`, from its settings to its result."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from perceptron_lab.datamodules.patterns import one_of_n
+from perceptron_lab.engine.monitor import Stopping
+from perceptron_lab.engine.resources import check_size
+from perceptron_lab.engine.rule_loop import Job, every, train_all
+from perceptron_lab.models.initialise import initialise, parameter_count
+from perceptron_lab.models.measures import mse, sign_errors
+from perceptron_lab.models.network import Network, outputs
+from perceptron_lab.models.rules import Backprop
+from perceptron_lab.output import board
+from perceptron_lab.output.labels import grid
+from perceptron_lab.output.result import Figures, Result
+from perceptron_lab.output.statistics import rate_interval
+
+from . import figures as draw
+from .settings import FitEncoder
+
+INIT_STD = 0.01
+"""Larger weights often saturate a hidden unit early, and the code then has one unit fewer."""
+
+
+def run(settings: FitEncoder) -> Result:
+    n, (width,) = settings.inputs, settings.layers
+    check_size(settings.seeds, parameter_count((n, width, n)))
+    patterns = one_of_n(n)
+    job = Job(
+        grid(layers=[width], optimizer=["backprop"], lr=[settings.lr], seed=settings.seed_range),
+        initialise((n, width, n), settings.seed_range, std=INIT_STD),
+        partial(Backprop, momentum=settings.momentum),
+        {"train": [patterns]},
+        {"mse": mse, "error": sign_errors},
+        every(1 + (settings.epochs - 1) // 5000, settings.epochs),
+        stopping=Stopping(solved="train_error"),
+    )
+    history = train_all([job], settings).pick()
+
+    first_layer = history.network.weights[0]
+    codes = outputs(Network([first_layer]), patterns.inputs)  # (P, h, n) hidden activities
+    weights = first_layer[:, :, :-1].numpy()  # (P, h, n)
+    table = history.table.assign(
+        distinct_codes=[len(np.unique(code.T > 0, axis=0)) for code in codes],
+        sign_agreement=((weights > 0) == (codes > 0)).mean((1, 2)),
+    )
+    solved = table[table["status"] == "converged"]
+    success = rate_interval(len(solved), len(table))
+    shown = solved["distinct_codes"].idxmax() if len(solved) else 0
+    summary = {
+        "success_rate": success.value,
+        "success_interval": success[1:],
+        "epochs_median": solved["epochs"].median(),
+        "all_codes_distinct": (solved["distinct_codes"] == n).mean(),
+    }
+    words = pd.DataFrame({"active_input": np.arange(1, n + 1)})
+    words["hidden_signs"] = ["".join(map(str, (code > 0).astype(int))) for code in codes[shown].T]
+    words = words.join(pd.DataFrame(codes[shown].T.round(2)).rename(columns=lambda j: f"h{j + 1}"))
+    findings = {
+        "success": f"The rounded outputs match in {len(solved)} of {len(table)} networks, "
+        f"or {success.text('.1%')}."
+    }
+    if diverged := (table["status"] == "diverged").sum():
+        findings["success"] += f" {diverged} diverged."
+    return Result(
+        settings,
+        table,
+        summary,
+        findings | (_code_findings(solved, n, width) if len(solved) else {}),
+        {"codes": words},
+        Figures(
+            training=partial(draw.training, history, table, n),
+            codes=partial(draw.codes, codes[shown], weights[shown], table["seed"][shown]),
+        ),
+        traces=[board.trace(history, f"{n}-{width}-{n}")],
+    )
+
+
+def _code_findings(solved: pd.DataFrame, n: int, width: int) -> dict[str, str]:
+    low, median, high = solved["epochs"].quantile([0.25, 0.5, 0.75])
+    distinct = rate_interval(int((solved["distinct_codes"] == n).sum()), len(solved))
+    return {
+        "epochs": f"The median is {median:.0f} epochs (quartiles {low:.0f} and {high:.0f}).",
+        "codes": f"The share of them whose hidden signs are {n} different {width}-bit words is "
+        f"{distinct.text('.1%')}; the median number of words is "
+        f"{solved['distinct_codes'].median():g}.",
+        "signs": "The weight from an input to a hidden unit has the sign of that unit's response "
+        f"to the input's pattern in {solved['sign_agreement'].mean():.1%} of cases.",
+    }

@@ -1,0 +1,1 @@
+"""One architecture on the Mackey–Glass series."""

@@ -1,0 +1,1 @@
+"""The perceptron and delta rules on a single layer, batch and sequential."""

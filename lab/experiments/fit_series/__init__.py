@@ -1,0 +1,1 @@
+"""A forecaster for the user's own series."""

@@ -1,0 +1,1 @@
+"""Backprop with one hidden layer, on classes that no line separates."""

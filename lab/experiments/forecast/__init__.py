@@ -1,0 +1,1 @@
+"""A fitted series, continued past the end of its data or of a newer file."""

@@ -1,0 +1,1 @@
+"""Every experiment of both handouts, as one HTML page."""

@@ -1,0 +1,27 @@
+"""From settings to a result: the one path that the commands and the Python API share."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib import import_module
+from typing import Any
+
+from perceptron_lab.engine.resources import check_device, one_core
+from perceptron_lab.output import run_folder
+from perceptron_lab.output.result import Result
+from perceptron_lab.settings import Command
+
+
+def experiment(name: str) -> Callable[[Any], Result]:
+    """Imported on demand, so that an experiment pays only for the libraries that it uses."""
+    return import_module(f"perceptron_lab.experiments.{name}.run").run
+
+
+def run(settings: Command) -> Result:
+    """Run the experiment, and write its run folder if the settings name one."""
+    check_device(getattr(settings, "device", "cpu"))
+    folder = run_folder.claim(settings.out, settings) if settings.out else nullcontext()
+    with folder, one_core():
+        result = experiment(settings.name)(settings)
+        if settings.out:
+            run_folder.save(result, settings.out)
+    return result

@@ -1,0 +1,1 @@
+"""How noise bears on the second layer's width, on weight decay, and on the worth of depth."""

@@ -1,0 +1,76 @@
+"""Part of `sweep_noise`: what depth and width cost."""
+
+import time
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import torch
+
+from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
+from perceptron_lab.datamodules.windows import Problem
+from perceptron_lab.engine.lightning_loop import schedule_for
+from perceptron_lab.forecasting.settings import Training
+from perceptron_lab.models.initialise import initialise, parameter_count
+from perceptron_lab.models.network import with_bias
+from perceptron_lab.models.solvers import make_optimiser
+from perceptron_lab.output.labels import layers_label, where
+
+NETWORKS, EPOCHS, ROUNDS = 16, 6, 5
+
+
+def costs(
+    problem: Problem,
+    shapes: Mapping[int, tuple[int, ...]],
+    trained: pd.DataFrame,
+    settings: Training,
+) -> pd.DataFrame:
+    """A row a shape, with times for one network.
+
+    Times from the sweep would mix in the other workers, and companions that stop sooner or later.
+    So each shape is timed afresh once the workers are gone: on one core, in a population of the
+    same size, in interleaved rounds of which the quickest counts. A fit costs that time an epoch
+    for the mean number of epochs that the shape needed in the sweep.
+    """
+    inputs, targets = SeriesDataModule(problem).train_dataloader().batch
+    X, T = (A.to(settings.device).expand(NETWORKS, -1, -1) for A in (with_bias(inputs), targets))
+    sizes = [(len(problem.lags), *layers, 1) for layers in shapes.values()]
+
+    @torch.inference_mode()
+    def milliseconds(shape: tuple[int, ...], optimizer: str) -> float:
+        network = initialise(shape, range(NETWORKS), settings.activation, "linear")
+        rule = make_optimiser(optimizer, network.to(settings.device), 0.01, 1e-4)
+        started = time.perf_counter()
+        for _ in range(EPOCHS):
+            rule.step(X, T)
+        rule.flat.cpu()  # waits for a GPU
+        return 1000 * (time.perf_counter() - started) / (EPOCHS * NETWORKS)
+
+    rounds = [
+        [[milliseconds(s, o) for o in ("sgd", schedule_for(settings, s).optimizer)] for s in sizes]
+        for _ in range(ROUNDS)
+    ]
+    backprop, epoch = np.min(rounds, 0).T
+    epochs = np.array([where(trained, second_layer=second)["epochs"].mean() for second in shapes])
+    return pd.DataFrame(
+        {
+            "layers": [layers_label(layers) for layers in shapes.values()],
+            "weights": [parameter_count(shape) for shape in sizes],
+            "backprop_ms_per_epoch": backprop,
+            "ms_per_epoch": epoch,
+            "epochs_per_fit": epochs,
+            "ms_per_fit": epoch * epochs,
+        }
+    )
+
+
+def cost_finding(cost: pd.DataFrame) -> str:
+    def rise(column: str, spec: str = ".3g") -> str:
+        return f"from {cost[column].iloc[0]:{spec}} to {cost[column].iloc[-1]:{spec}}"
+
+    return (
+        f"As the hidden layers go {rise('layers', 's')} and the weights {rise('weights', 'd')}, "
+        f"a network's epoch of plain backprop goes {rise('backprop_ms_per_epoch', '.2g')} ms, "
+        f"its epoch of the sweep's optimiser {rise('ms_per_epoch', '.2g')} ms, "
+        f"and its fit {rise('ms_per_fit', '.0f')} ms."
+    )

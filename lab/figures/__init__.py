@@ -1,1 +1,0 @@
-"""The drawing code: one shared style, and one module for each family of experiments."""

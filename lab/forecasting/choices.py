@@ -1,0 +1,24 @@
+"""What a user may decide about the forecaster of their own series."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from perceptron_lab.settings import Flag, Seeds
+
+from .settings import DECAY, LAGS, Horizon, Training
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesChoices(Training):
+    """What is left at None is chosen on the validation block."""
+
+    seeds: Seeds = 10
+    lags: Annotated[tuple[int, ...] | None, LAGS] = None
+    horizon: Horizon = 1
+    layers: Annotated[
+        tuple[int, ...] | None, Flag("the hidden layers' widths", 1, 1024, count=(1, 10))
+    ] = None
+    weight_decay: Annotated[float | None, Flag(DECAY, 0)] = None
+    test_size: Annotated[
+        float, Flag("the share of the series, at its end, kept for the test", 0.01, 0.5)
+    ] = 0.15

@@ -1,0 +1,1 @@
+"""The views of a result: run folders, TensorBoard, figures, statistics and wording."""

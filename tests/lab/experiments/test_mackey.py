@@ -1,0 +1,108 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import perceptron_lab as lab
+from perceptron_lab.datamodules.mackey_glass import mackey_glass
+from perceptron_lab.output.labels import where
+
+
+@pytest.fixture(scope="module")
+def main_run(tmp_path_factory):
+    return lab.fit_mackey(layers=(8, 6), out=tmp_path_factory.mktemp("run")).folder
+
+
+def test_the_main_job_meets_its_errors_and_the_baselines_have_their_known_values(main_run):
+    summary = json.loads((main_run / "summary.json").read_text())
+    assert summary["test_mse_median"] <= 3.3e-4
+    assert summary["test_mse"] <= 2.6e-4
+    assert summary["persistence_test_mse"] == pytest.approx(2.876e-2, rel=1e-3)
+    assert summary["linear_test_mse"] == pytest.approx(1.012e-2, rel=1e-3)
+    assert summary["test_mse_median"] == pytest.approx(
+        pd.read_csv(main_run / "results.csv")["test_mse"].median()
+    )
+
+
+def test_the_reported_error_the_saved_predictions_and_the_checkpoint_agree(main_run):
+    saved, x = pd.read_csv(main_run / "predictions.csv"), mackey_glass(1506)
+    assert saved.columns.tolist() == ["time", "target", "prediction"]
+    assert saved["time"].tolist() == list(range(1306, 1506))
+    assert saved["target"].to_numpy() == pytest.approx(x[1306:])
+    reported = json.loads((main_run / "summary.json").read_text())["test_mse"]
+    assert ((saved["target"] - saved["prediction"]) ** 2).mean() == pytest.approx(reported)
+    windows = np.stack([x[np.arange(1301, 1501) - lag] for lag in (20, 15, 10, 5, 0)])
+    model = lab.Forecaster.load(main_run).model
+    assert model.predict(windows) == pytest.approx(saved["prediction"].to_numpy())
+    assert model.predict(windows[:, :1]).shape == (1,)
+
+
+def test_tensorboard_gets_curves_histograms_figures_and_hparams(main_run):
+    def events(name):
+        return EventAccumulator(str(main_run / "tensorboard" / name)).Reload()
+
+    train, val = (events(block).Scalars("curves/mse") for block in ("training", "validation"))
+    assert [point.step for point in val] == list(range(len(train)))
+    assert train[-1].value < val[-1].value < val[0].value / 50
+    assert len(events("fit").Tags()["histograms"]) == 3
+    assert events("fit").PluginTagToContent("hparams")
+    assert len(events("figures").Tags()["images"]) == len(list(main_run.glob("*.png"))) == 5
+
+
+def test_a_mackey_run_forecasts_the_true_continuation(main_run):
+    future = lab.forecast(main_run, steps=15).tables["forecast"]
+    assert future["time"].tolist() == list(range(1506, 1521))
+    assert future["prediction"].to_numpy() == pytest.approx(mackey_glass(1521)[1506:], abs=0.05)
+
+
+def test_the_same_seed_gives_the_same_numbers_and_zero_is_a_seed_like_any():
+    first, again, other = (lab.fit_mackey(seed=s, seeds=1, epochs=4) for s in (0, 0, 1))
+    pd.testing.assert_frame_equal(first.table, again.table, check_exact=True)
+    assert first.summary["test_mse"] == pytest.approx(first.summary["test_mse_median"])
+    assert first.summary["test_mse"] != other.summary["test_mse"]
+
+
+def test_a_noisy_fit_shares_one_draw_so_its_mean_cannot_cancel_the_noise():
+    result = lab.fit_mackey(noise=0.09, seeds=8, epochs=12, layers=4)
+    assert result.table["noise_seed"].nunique() == 1
+    assert 0.014 < result.summary["test_mse"] < 0.03
+    assert 0.005 < result.summary["clean_test_mse"] < result.summary["test_mse"]
+
+
+def test_a_large_network_falls_back_to_adam_and_says_so():
+    assert "Trained with Adam" in str(lab.fit_mackey(layers=(40, 40), seeds=1, epochs=10))
+
+
+def test_total_divergence_saves_nothing(tmp_path):
+    with pytest.raises(FloatingPointError, match="diverged"):
+        lab.fit_mackey(optimizer="sgd", lr=1e9, seeds=2, out=tmp_path / "run")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_clean_sweep_chooses_on_validation_and_tests_only_its_choice(tmp_path):
+    result = lab.sweep_mackey(layers=(1, 5), weight_decay=(0, 1e300), seeds=3, out=tmp_path)
+    assert (result.summary["best_width"], result.summary["best_weight_decay"]) == (5, 0)
+    tested = result.table.dropna(subset="test_mse")
+    assert tested.index.equals(where(result.table, width=5, weight_decay=0).index)
+    assert "6 of 12 networks diverged" in str(result)
+    assert len(list((tmp_path / "tensorboard").glob("width=*"))) == 4
+    noisy = lab.sweep_noise(
+        clean_run=tmp_path, layers=2, noise=0, weight_decay=0, seeds=1, epochs=2
+    )
+    assert set(noisy.table["layers"]) == {"5", "5 2"}
+
+
+def test_the_noise_study_pairs_its_seeds_and_does_not_leak():
+    result = lab.sweep_noise(first_layer=6, layers=(2, 5), noise=0.09, weight_decay=1e-3, seeds=8)
+    table = result.table
+    assert (table["noise_seed"] == table["seed"]).all()
+    tested = table.dropna(subset="test_mse").pivot(
+        index="seed", columns="layers", values="test_mse"
+    )
+    assert tested.shape == (8, 2)
+    assert 1.6e-2 < tested.mean().min() < tested.mean().max() < 2.3e-2
+    gap = where(result.tables["differences"], against="noisy")["mse_difference"].item()
+    assert gap == pytest.approx(tested.diff(axis=1).iloc[:, 1].mean())
+    assert result.tables["cost"]["weights"].tolist() == [43, 53, 77]

@@ -1,0 +1,151 @@
+import logging
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from perceptron_lab import Forecaster, InputError
+from perceptron_lab.datamodules.mackey_glass import mackey_glass
+from perceptron_lab.forecasting import rollout
+
+DATA = Path(__file__).parents[2] / "data"
+SMALL = {"lags": 2, "layers": 3, "weight_decay": 1e-4, "seeds": 2, "epochs": 15}
+STEPS, SHOCKS = np.arange(400), np.random.default_rng(5).normal(size=400)
+
+
+def rmse_ratio(values):
+    summary = Forecaster(seeds=3).fit(values).result_.summary
+    baseline = min(summary["persistence_test_mse"], summary["linear_test_mse"])
+    return np.sqrt(summary["test_mse"] / baseline), summary["network_helps"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        SHOCKS.cumsum(),
+        0.3 * STEPS + SHOCKS,
+        np.exp(STEPS / 200 + np.sin(STEPS / 2) / 5 + SHOCKS / 50),
+    ],
+    ids=["random walk", "trend", "growing season"],
+)
+def test_where_there_is_nothing_to_add_the_baseline_is_matched_and_no_skill_claimed(values):
+    ratio, helps = rmse_ratio(values)
+    assert ratio <= 1.1
+    assert not helps
+
+
+def test_chaotic_series_are_predicted_far_better_than_by_the_baselines(henon):
+    for values in henon, mackey_glass(900)[200:]:
+        ratio, helps = rmse_ratio(values)
+        assert ratio <= 0.25
+        assert helps
+
+
+def test_the_forecast_continues_the_map(henon):
+    forecast = Forecaster(**SMALL | {"weight_decay": 0, "epochs": 60}).fit(henon[:-3]).forecast(3)
+    assert isinstance(forecast, np.ndarray)
+    assert forecast == pytest.approx(henon[-3:], abs=0.01)
+
+
+def test_feeding_back_with_a_horizon_equals_a_naive_loop(henon):
+    forecaster = Forecaster(**SMALL | {"lags": (4, 1), "horizon": 3}).fit(henon)
+    values = list(henon)
+    for _ in range(9):
+        values.extend(forecaster.model.predict(np.array([[values[-7]], [values[-4]]])))
+    assert forecaster.forecast(9) == pytest.approx(values[-9:])
+
+
+def test_the_band_covers_about_nine_in_ten_and_widens_like_a_random_walk():
+    walk = np.random.default_rng(0).normal(size=12_000).cumsum()
+    model = Forecaster(**SMALL).fit(walk).model
+    widths = rollout.half_widths(model, 9)
+    assert widths[[0, 8]] == pytest.approx([1.645, 3 * 1.645], rel=0.15)
+    counts = rollout.coverage(model, widths).sum()
+    assert counts["covered"] / counts["forecasts"] == pytest.approx(0.9, abs=0.05)
+
+
+def test_the_test_block_has_no_say_in_the_choice_or_the_weights(henon):
+    other = np.concatenate([henon[:-52], SHOCKS[:52]])
+    first, second = (Forecaster(seeds=1, epochs=8).fit(values).model for values in (henon, other))
+    assert first.problem.edges[2] == len(henon) - 52
+    assert first.problem.lags == second.problem.lags
+    assert torch.equal(first.network.flat(), second.network.flat())
+
+
+def test_refitting_forgets_and_a_column_equals_a_vector(henon):
+    refitted = Forecaster(**SMALL).fit(SHOCKS).fit(henon[:, None])
+    assert (
+        refitted.forecast(4).tolist() == Forecaster(**SMALL).fit(list(henon)).forecast(4).tolist()
+    )
+
+
+def test_dates_and_gaps_survive_saving(henon, tmp_path):
+    series = pd.Series(henon, pd.date_range("2020-01-01", periods=len(henon)), name="x")
+    fitted = Forecaster(**SMALL).fit(series.drop(series.index[[100, -2]])[::-1])
+    assert fitted.result_.summary["windows_left_out"] == 3 + 2
+    fitted.save(tmp_path / "model.ckpt")
+    band = Forecaster.load(tmp_path / "model.ckpt").forecast_band(80)
+    pd.testing.assert_frame_equal(band, fitted.forecast_band(80))
+    assert band.index[0] == series.index[-1] + pd.Timedelta(days=1)
+    assert (band["lower"] < band["upper"]).all()
+
+
+def test_a_version_1_checkpoint_still_gives_its_forecast():
+    expected = pd.read_csv(DATA / "forecast_v1.csv", index_col="time", parse_dates=True)
+    band = Forecaster.load(DATA / "model_v1.ckpt").forecast_band(len(expected))
+    pd.testing.assert_frame_equal(band, expected, rtol=1e-8)
+
+
+def test_a_foreign_or_newer_checkpoint_is_refused(tmp_path):
+    for state, message in (print, "not a perceptron-lab"), ({"format_version": 99}, "newer"):
+        torch.save(state, tmp_path / "model.ckpt")
+        with pytest.raises(InputError, match=message):
+            Forecaster.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        *((SHOCKS[:n], f"has {n} values, and at least 24") for n in (0, 8, 23)),
+        (np.ones(99), "constant"),
+        (np.ones((50, 2)), "one column"),
+        (np.where(STEPS % 2, np.nan, SHOCKS), "gaps leave 0"),
+        (["a"] * 50, "must hold numbers"),
+    ],
+)
+def test_a_bad_series_is_refused_with_the_cause(values, message):
+    with pytest.raises(InputError, match=message):
+        Forecaster().fit(values)
+
+
+@pytest.mark.parametrize("values", [SHOCKS[:24], 1e9 + 2.0 * STEPS[:40], 1e-30 * SHOCKS[:40]])
+def test_the_shortest_series_a_straight_line_and_tiny_values_all_work(values):
+    forecast = Forecaster(seeds=1, epochs=5).fit(values).forecast(2)
+    assert forecast == pytest.approx(values[-2:], abs=3 * np.ptp(values[-9:]))
+
+
+def test_the_caller_sees_no_output_no_file_and_no_changed_state(
+    henon, tmp_path, monkeypatch, capfd
+):
+    def state():
+        loggers = logging.getLogger(), logging.getLogger("lightning.pytorch")
+        return (
+            random.getstate(),
+            np.random.get_state()[1].tolist(),
+            torch.get_rng_state().tolist(),
+            torch.get_num_threads(),
+            torch.is_grad_enabled(),
+            [(logger.level, list(logger.handlers)) for logger in loggers],
+        )
+
+    import lightning  # noqa: F401  It sets up its own logger once.
+
+    monkeypatch.chdir(tmp_path)
+    before = state()
+    Forecaster(**SMALL).fit(henon).forecast(3)
+    assert state() == before
+    assert capfd.readouterr() == ("", "")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,57 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+from perceptron_lab import InputError
+from perceptron_lab.experiments.fit_mackey.settings import FitMackey
+from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
+from perceptron_lab.output.files import atomically, write_csv
+from perceptron_lab.output.result import format_table
+from perceptron_lab.output.run_folder import claim, new_folder
+
+
+def test_runs_started_at_once_get_folders_of_their_own(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: new_folder(tmp_path, "fit"), range(12)))) == 12
+
+
+def test_a_used_folder_is_refused_and_left_untouched(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for settings in FitMackey(), SweepMackey():
+        with pytest.raises(InputError, match="already used"), claim(tmp_path, settings):
+            pass
+    assert [file.name for file in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_folder_in_use_is_refused(tmp_path):
+    with (
+        claim(tmp_path, SweepMackey()),
+        pytest.raises(InputError, match="still going"),
+        claim(tmp_path, SweepMackey()),
+    ):
+        pass
+
+
+def test_a_sweep_resumes_with_other_workers_but_not_with_other_settings(tmp_path):
+    with claim(tmp_path, SweepMackey(jobs=1)):
+        (tmp_path / "populations").mkdir()
+    with claim(tmp_path, SweepMackey(jobs=2)):
+        pass
+    with pytest.raises(InputError, match=r"\(--tau\)"), claim(tmp_path, SweepMackey(tau=17)):
+        pass
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    (path := tmp_path / "model.ckpt").write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomically(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_text_stays_text_in_a_spreadsheet_and_on_a_page(tmp_path):
+    table = pd.DataFrame({"name": ["=1+1", "<b>"], "value": [-1.5, 2.0]})
+    write_csv(table, tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_text().split() == ["name,value", "'=1+1,-1.5", "<b>,2.0"]
+    assert "&lt;b&gt;" in format_table(table, "html")
