@@ -1,6 +1,5 @@
 """A series with its time axis."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from perceptron_lab.datamodules.files.cells import LARGEST, date_readings, kind_of
-from perceptron_lab.datamodules.files.clock import MAX_LENGTH, Clock, best_grid
+from perceptron_lab.datamodules.files.clock import Clock, time_in_words
+from perceptron_lab.datamodules.files.grid import MAX_LENGTH, Times, best_grid
 
 from .errors import InputError
 
@@ -18,13 +18,30 @@ class Series(NamedTuple):
     """Oldest first, on an even grid, with NaN for each gap."""
     clock: Clock = Clock()
     name: str | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences on how it was read: the sheet, the time columns, codes for missing values."""
 
     def trimmed(self) -> "Series":
         """From the first value to the last, without empty cells before or after."""
         present = np.flatnonzero(~np.isnan(self.values))
         first, last = (int(present[0]), int(present[-1])) if len(present) else (0, -1)
-        clock = replace(self.clock, start=self.clock.start + first * self.clock.step)
-        return Series(self.values[first : last + 1], clock, self.name)
+        values = self.values[first : last + 1]
+        return self._replace(values=values, clock=self.clock.starting_at(first))
+
+    def describe(self) -> str:
+        """All that was understood, in plain sentences."""
+        gaps = int(np.isnan(self.values).sum())
+        text = f"Read {len(self.values) - gaps:,} values" + (
+            f" of {self.name}" if self.name else ""
+        )
+        if self.clock != Clock():
+            first, last = map(time_in_words, self.clock.at(np.array([0, len(self.values) - 1])))
+            in_utc = " UTC" if self.clock.unit == "utc" and not self.clock.zone else ""
+            text += f", from {first} to {last}{in_utc} in steps of {self.clock.pace()}"
+        text += {0: ", with no gaps.", 1: ", with 1 gap."}.get(gaps, f", with {gaps:,} gaps.")
+        if self.clock.zone_is_guessed:
+            text += f" The clocks change as they do in {self.clock.zone}."
+        return " ".join([text, *self.notes])
 
 
 def from_values(given: ArrayLike | pd.Series) -> Series:
@@ -47,13 +64,13 @@ def from_values(given: ArrayLike | pd.Series) -> Series:
     readings = _time_readings(given.index)
     if not readings:
         return Series(values, name=name)
-    return Series(*best_grid(readings, values, range(len(values))), name)
+    return Series(*best_grid([*map(Times.of, readings)], values, np.arange(len(values)))[:2], name)
 
 
 def _time_readings(index: pd.Index) -> list[pd.Index]:
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp()
-    if isinstance(index, pd.DatetimeIndex) or index.dtype.kind in "iuf":
+    if isinstance(index, pd.DatetimeIndex) or index.dtype.kind in "iufm":
         if index.hasnans:
             raise InputError("the series' index has a missing time")
         return [index]

@@ -10,7 +10,8 @@ from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.series import Series
 
 from .cells import date_readings, is_missing, looks_like, numbers, refuse
-from .clock import MAX_LENGTH, Clock, best_grid
+from .clock import Clock
+from .grid import MAX_LENGTH, Times, best_grid
 from .table_file import SAMPLE, Table, listing, read_table
 
 CALENDAR_NAMES = r"(?i)(year|yr|month|week|day|date)( \(.*\))?"
@@ -38,7 +39,8 @@ def read_series(path: Path, column: str | None = None, usual: str | None = None)
         rows = filled if (np.diff(filled.index) > 1).all() else table.cells
         return Series(numbers(rows[chosen], table.separator).to_numpy(), Clock(), name)
     values = numbers(filled[chosen], table.separator).to_numpy()
-    return Series(*best_grid(readings, values, filled.index), name)
+    times = [Times(r, order=o) for r, o in zip(readings, ["mdy", "dmy", "ymd"], strict=False)]
+    return Series(*best_grid(times, values, filled.index.to_numpy())[:2], name)
 
 
 def _is_counter(table: Table, name: str, leftmost: bool) -> bool:

@@ -171,7 +171,7 @@ def test_a_change_of_the_clocks_is_no_gap(read, step):
         (lines("t,x", [f"{i + 0.5 * (i == 9)},{i % 7}" for i in range(40)]), "unevenly spaced"),
         (
             lines("d,x", [f"01/02/{1950 + i},{i % 7}" for i in range(40)]),
-            "day first or month first",
+            "month first .* or day first",
         ),
         (bytes(range(256)) * 9, "not text"),
     ],

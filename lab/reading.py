@@ -1,0 +1,42 @@
+"""The flags that say how to read a user's file. Each overrides one of the reader's guesses."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from perceptron_lab.settings import Flag
+
+if TYPE_CHECKING:
+    from perceptron_lab.datamodules.series import Series
+
+Words = tuple[str, ...] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """For the settings of any command that reads a file."""
+
+    sheet: Annotated[str | None, Flag("the sheet of a workbook, by name or by number from 1")] = (
+        None
+    )
+    missing: Annotated[
+        Words, Flag("the codes for a missing value, or none (default: far outliers such as -999)")
+    ] = None
+    where: Annotated[Words, Flag("COLUMN=VALUE: read only the rows that hold this value")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesReading(Reading):
+    """For the settings of a command that reads a series."""
+
+    column: Annotated[str | None, Flag("the column of values, by name or by number from 1")] = None
+    time: Annotated[
+        Words,
+        Flag("the columns that give the time, or none; COLUMN=dmy, mdy or ymd orders its dates"),
+    ] = None
+
+    def read_series(self, path: Path, usual: str | None = None) -> "Series":
+        """`usual` is the column to take if none is asked for and the file has it."""
+        from perceptron_lab.datamodules.files.series_file import read_series
+
+        return read_series(path, self.column, usual)
