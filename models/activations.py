@@ -1,74 +1,106 @@
 """Transfer functions, each with its hand-derived derivative right under it.
 
-A derivative is written in terms of the unit's output `h`, which the forward pass has already
-computed. `backward(error, h)` carries an error from the unit's output back to its net input.
-Both directions may overwrite their first argument.
+`forward(x)` turns a unit's net input x into its output h. `backward(error, x, h)` carries an error
+from the output back to the net input, which for most units means multiplying it by the slope.
+
+A line in `ACTIVATIONS` offers a unit everywhere. This module uses only a tensor's own methods, so
+that `--help` can list the units without importing torch.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from __future__ import annotations
 
-import torch
-from torch import Tensor
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 class Activation(NamedTuple):
     forward: Callable[[Tensor], Tensor]
-    backward: Callable[[Tensor, Tensor], Tensor]
+    backward: Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 def phi(x: Tensor) -> Tensor:
-    """φ(x) = 2 / (1 + e^−x) − 1"""
-    return x.sigmoid_().mul_(2).sub_(1)
+    return 2 / (1 + (-x).exp()) - 1
 
 
-def phi_backward(error: Tensor, h: Tensor) -> Tensor:
-    """φ′ = (1 + φ)(1 − φ) / 2, which is half of tanh's 1 − h²."""
-    return tanh_backward(error, h).mul_(0.5)
+def phi_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
+    return error * (1 + h) * (1 - h) / 2
+
+
+def logistic(x: Tensor) -> Tensor:
+    return 1 / (1 + (-x).exp())
+
+
+def logistic_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
+    return error * h * (1 - h)
 
 
 def tanh(x: Tensor) -> Tensor:
-    """tanh(x) = φ(2x), which on a CPU takes half the time of `torch.tanh`."""
-    return phi(x.add_(x))
+    return x.tanh()
 
 
-def tanh_backward(error: Tensor, h: Tensor) -> Tensor:
-    """tanh′ = 1 − h²"""
-    return error.addcmul_(error * h, h, value=-1)
+def tanh_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
+    return error * (1 - h * h)
+
+
+def asinh(x: Tensor) -> Tensor:
+    """log(x + √(1 + x²)), which bends like tanh but never saturates."""
+    return x.asinh()
+
+
+def asinh_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
+    return error / (1 + x * x).sqrt()
 
 
 def relu(x: Tensor) -> Tensor:
-    """max(0, x)"""
-    return x.relu_()
+    return x.clamp(min=0)
 
 
-def relu_backward(error: Tensor, h: Tensor) -> Tensor:
-    """The slope is 1 where the unit is active and 0 elsewhere."""
-    return error.mul_(h.sign())
+def relu_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
+    """The slope is 1 where the unit is active and 0 elsewhere, which is the sign of its output."""
+    return error * h.sign()
 
 
 def linear(x: Tensor) -> Tensor:
     return x
 
 
-def linear_backward(error: Tensor, h: Tensor) -> Tensor:
+def linear_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
     return error
 
 
 def softmax(x: Tensor) -> Tensor:
-    """hᵢ = e^xᵢ / Σₖ e^xₖ, over a layer's units. Torch subtracts the largest x first."""
-    return torch.softmax(x, 1)
+    """hᵢ = e^xᵢ / Σₖ e^xₖ, over a layer's units. Less the largest x, no power can overflow."""
+    powers = (x - x.amax(1, keepdim=True)).exp()
+    return powers / powers.sum(1, keepdim=True)
 
 
-def softmax_backward(error: Tensor, h: Tensor) -> Tensor:
+def softmax_backward(error: Tensor, x: Tensor, h: Tensor) -> Tensor:
     """∂hₖ/∂xᵢ = hₖ([k = i] − hᵢ), so δᵢ = hᵢ(eᵢ − Σₖ eₖhₖ)."""
     return h * (error - (error * h).sum(1, keepdim=True))
 
 
 ACTIVATIONS = {
     "phi": Activation(phi, phi_backward),
+    "logistic": Activation(logistic, logistic_backward),
     "tanh": Activation(tanh, tanh_backward),
+    "asinh": Activation(asinh, asinh_backward),
     "relu": Activation(relu, relu_backward),
     "linear": Activation(linear, linear_backward),
     "softmax": Activation(softmax, softmax_backward),
 }
+
+HIDDEN_UNITS = tuple(name for name in ACTIVATIONS if name not in ("linear", "softmax"))
+"""What `--activation` offers: every unit but the two that belong in an output layer."""
+
+FORECASTING_UNIT = "phi"
+"""The hidden units of a forecaster, unless the user chooses others."""
+
+Unit = str | Activation
+"""A name in `ACTIVATIONS`, or a pair of functions of one's own."""
+
+
+def activation_of(unit: Unit) -> Activation:
+    return ACTIVATIONS[unit] if isinstance(unit, str) else unit

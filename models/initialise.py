@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch.nn.functional import pad
 
+from .activations import Unit
 from .network import Network
 
 WEIGHT_STREAM = 1
@@ -16,10 +17,11 @@ WEIGHT_STREAM = 1
 def initialise(
     sizes: Sequence[int],
     seeds: Iterable[int],
-    hidden: str = "phi",
-    output: str = "phi",
+    hidden: Unit = "phi",
+    output: Unit = "phi",
     std: float | None = None,
     bias_std: float = 0.5,
+    dtype: torch.dtype = torch.float32,
 ) -> Network:
     """One network for each seed; `sizes` runs from the inputs to the outputs.
 
@@ -35,7 +37,7 @@ def initialise(
         random_bias = std is None and layer < len(sizes) - 1
         W[:, :, :-1] *= (gain / fan_in) ** 0.5 if std is None else std
         W[:, :, -1] *= bias_std if random_bias else 0
-        weights.append(torch.from_numpy(W).float())
+        weights.append(torch.from_numpy(W).to(dtype))
     return Network(weights, hidden, output)
 
 
@@ -44,7 +46,7 @@ def widen(network: Network, width: int) -> Network:
     W, V = network.weights
     idle = width - W.shape[1]
     V = torch.cat((pad(V[:, :, :-1], (0, idle)), V[:, :, -1:]), 2)
-    return Network([pad(W, (0, 0, 0, idle)), V], network.hidden, network.output)
+    return network.with_weights([pad(W, (0, 0, 0, idle)), V])
 
 
 def parameter_count(sizes: Sequence[int]) -> int:

@@ -9,7 +9,7 @@ from torch.nn.functional import pad
 from .losses import SQUARED_ERROR, mean_gradient, mean_loss
 from .network import Activity, Network, chunks, rows_of
 from .optimisers import Optimiser
-from .rules import PerNetwork
+from .rule import PerNetwork
 
 MOST_WEIGHTS = 2000
 """The cost grows with the square of the number of weights, and then with the cube."""
@@ -24,7 +24,7 @@ def jacobian(network: Network, activity: Activity, out: Tensor) -> Tensor:
     for k in range(output.shape[1]):
         seed = torch.zeros_like(output)
         seed[:, k] = 1
-        deltas = network.backward(activity, network.output_unit.backward(seed, output))
+        deltas = network.backward(activity, network.output_delta(activity, seed))
         blocks = out[:, :, k].split([W[0].numel() for W in network.weights], 1)
         for block, delta, x in zip(blocks, deltas, activity.inputs, strict=True):
             products = block.unflatten(1, (delta.shape[1], -1))  # (P, units, fan_in + 1, N)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from torch import Tensor, bmm
+from torch import Tensor
 
 from .network import Activity, Network, chunks, flatten
 
@@ -19,19 +19,17 @@ class Loss(NamedTuple):
 
 def squared_error(network: Network, activity: Activity, T: Tensor) -> Tensor:
     """E = ½ Σ (O − T)²"""
-    return (activity.outputs[-1] - T).square_().sum((1, 2)) / 2
+    return ((activity.outputs[-1] - T) ** 2).sum((1, 2)) / 2
 
 
 def squared_error_delta(network: Network, activity: Activity, T: Tensor) -> Tensor:
     """δₒ = (O − T) ⊙ φ′"""
-    output = activity.outputs[-1]
-    return network.output_unit.backward(output - T, output)
+    return network.output_delta(activity, activity.outputs[-1] - T)
 
 
 def cross_entropy(network: Network, activity: Activity, T: Tensor) -> Tensor:
-    """E = −Σ T log O for softmax outputs, taken from the logits so that it stays finite."""
-    logits = bmm(network.weights[-1], activity.inputs[-1])
-    return -(T * logits.log_softmax(1)).sum((1, 2))
+    """E = −Σ T log O for softmax outputs, taken from the net inputs so that it stays finite."""
+    return -(T * activity.net_inputs[-1].log_softmax(1)).sum((1, 2))
 
 
 def cross_entropy_delta(network: Network, activity: Activity, T: Tensor) -> Tensor:
@@ -59,10 +57,10 @@ def gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
     """∂E/∂W = δXᵀ for each layer: the matrix product sums over the patterns."""
     activity = network.forward(X)
     deltas = network.backward(activity, loss_of(network).delta(network, activity, T))
-    return [bmm(delta, x.mT) for delta, x in zip(deltas, activity.inputs, strict=True)]
+    return [delta @ x.mT for delta, x in zip(deltas, activity.inputs, strict=True)]
 
 
 def mean_gradient(network: Network, X: Tensor, T: Tensor) -> Tensor:
     """The gradient of `mean_loss`, one row a network: (P, parameters)."""
     first, *rest = (flatten(gradient(network, x, t)) for x, t in chunks(X, T))
-    return sum(rest, first).mul_(loss_of(network).to_mean(T))
+    return sum(rest, first) * loss_of(network).to_mean(T)

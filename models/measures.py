@@ -26,7 +26,7 @@ def class_errors(network: Network, activity: Activity, T: Tensor) -> Tensor:
         return sign_errors(network, activity, T)
     output = activity.outputs[-1]
     own = (output * T.relu()).sum(1, keepdim=True)  # the right class's output
-    return _count((output - own).ge_(0).sum(1) > 1, activity)
+    return _count((output >= own).sum(1) > 1, activity)
 
 
 def _count(wrong: Tensor, activity: Activity) -> Tensor:

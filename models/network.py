@@ -8,9 +8,9 @@ The tensor layout, everywhere in this project:
     T   (P, outputs, N)           targets
     W   (P, units, fan_in + 1)    one matrix a layer; the last column holds the biases
 
-A column of X that is zero throughout, bias input included, moves no weight. Nor does a φ, tanh
-or ReLU unit whose weights are all zero ever change. So zeros can pad unequal data sets, and
-unequal hidden layers, to fit one population.
+A column of X that is zero throughout, bias input included, moves no weight. Nor does a hidden
+unit with all its weights zero ever change, provided that φ(0) = 0. So zeros can pad unequal data
+sets, and unequal hidden layers, to fit one population.
 
 No tensor here requires a gradient, so autograd records nothing.
 """
@@ -22,10 +22,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, bmm
+from torch import Tensor
 from torch.nn.functional import pad
 
-from .activations import ACTIVATIONS
+from .activations import Unit, activation_of
 
 CHUNK = 1024
 """Patterns handled at a time by passes over a whole data set, which bounds their memory."""
@@ -35,36 +35,45 @@ class Activity(NamedTuple):
     """What a forward pass leaves for the backward pass, layer by layer."""
 
     inputs: list[Tensor]  # (P, fan_in + 1, N)
+    net_inputs: list[Tensor]  # (P, units, N)
     outputs: list[Tensor]  # (P, units, N)
 
 
 class Network:
     """P networks of one shape. Indexing selects networks: `network[:1]` is the first alone."""
 
-    def __init__(self, weights: Sequence[Tensor], hidden: str = "phi", output: str = "phi"):
+    def __init__(self, weights: Sequence[Tensor], hidden: Unit = "phi", output: Unit = "phi"):
         self.weights = list(weights)
         self.hidden, self.output = hidden, output
-        self.hidden_unit, self.output_unit = ACTIVATIONS[hidden], ACTIVATIONS[output]
-        # Views of each Vᵀ without its bias row, last layer first. They follow in-place updates.
-        self._transposed = [V[:, :, :-1].mT for V in self.weights[:0:-1]]
+        self.hidden_unit, self.output_unit = activation_of(hidden), activation_of(output)
 
     def forward(self, X: Tensor) -> Activity:
         """H = φ(WX) for each layer in turn, with the bias row appended for the next."""
-        inputs, outputs = [X], []
+        inputs, net_inputs, outputs = [X], [], []
         for W in self.weights[:-1]:
-            H = self.hidden_unit.forward(bmm(W, inputs[-1]))  # (P, units, N)
-            outputs.append(H)
-            inputs.append(torch.cat((H, X.narrow(1, -1, 1)), 1))  # (P, units + 1, N)
-        outputs.append(self.output_unit.forward(bmm(self.weights[-1], inputs[-1])))
-        return Activity(inputs, outputs)
+            net_inputs.append(W @ inputs[-1])
+            outputs.append(self.hidden_unit.forward(net_inputs[-1]))
+            inputs.append(torch.cat((outputs[-1], X[:, -1:]), 1))
+        net_inputs.append(self.weights[-1] @ inputs[-1])
+        outputs.append(self.output_unit.forward(net_inputs[-1]))
+        return Activity(inputs, net_inputs, outputs)
 
     def backward(self, activity: Activity, delta: Tensor) -> list[Tensor]:
-        """Every layer's δ from the output layer's: δₕ = (Vᵀδ) ⊙ φ′, without the bias row."""
+        """Every layer's δ, first layer first, from the output layer's."""
         deltas = [delta]
-        for V_transposed, H in zip(self._transposed, activity.outputs[-2::-1]):  # noqa: B905
-            delta = self.hidden_unit.backward(bmm(V_transposed, delta), H)  # (P, units, N)
-            deltas.insert(0, delta)
+        for layer in reversed(range(len(self.weights) - 1)):
+            deltas.insert(0, self.hidden_delta(activity, layer, deltas[0]))
         return deltas
+
+    def hidden_delta(self, activity: Activity, layer: int, next_delta: Tensor) -> Tensor:
+        """δₕ = (Vᵀδ) ⊙ φ′, without the bias row. V and δ are those of the next layer."""
+        V = self.weights[layer + 1]
+        error = V[:, :, :-1].mT @ next_delta  # (P, units, N)
+        return self.hidden_unit.backward(error, activity.net_inputs[layer], activity.outputs[layer])
+
+    def output_delta(self, activity: Activity, error: Tensor) -> Tensor:
+        """δₒ = error ⊙ φ′"""
+        return self.output_unit.backward(error, activity.net_inputs[-1], activity.outputs[-1])
 
     def predict(self, X: Tensor) -> Tensor:
         """The outputs, (P, outputs, N). X may be (1, inputs + 1, N), shared by all networks."""
@@ -75,16 +84,20 @@ class Network:
         """Each network's weights as one row, (P, parameters)."""
         return flatten(self.weights)
 
+    def with_weights(self, weights: Sequence[Tensor]) -> Network:
+        """Networks of this kind, with other weights."""
+        return type(self)(weights, self.hidden, self.output)
+
     def with_flat(self, flat: Tensor) -> Network:
         """Networks of this shape whose weights are views of the rows of `flat`."""
         shapes = [W.shape[1:] for W in self.weights]
         parts = flat.split([shape.numel() for shape in shapes], 1)
         weights = [part.unflatten(1, shape) for part, shape in zip(parts, shapes, strict=True)]
-        return Network(weights, self.hidden, self.output)
+        return self.with_weights(weights)
 
     def decayed(self) -> Tensor:
         """(1, parameters): one for each weight that weight decay acts on, zero for each bias."""
-        return flatten([pad(torch.ones_like(W[:1, :, :-1]), (0, 1)) for W in self.weights])
+        return flatten([zero_biases(torch.ones_like(W[:1])) for W in self.weights])
 
     def without_biases(self) -> Tensor:
         """The weights that decay acts on, one row a network."""
@@ -92,7 +105,7 @@ class Network:
 
     def to(self, target: torch.device | torch.dtype | str) -> Network:
         """A copy on another device or of another type."""
-        return Network([W.to(target, copy=True) for W in self.weights], self.hidden, self.output)
+        return self.with_weights([W.to(target, copy=True) for W in self.weights])
 
     def clone(self) -> Network:
         return self.to(self.weights[0].device)
@@ -101,15 +114,16 @@ class Network:
         return self.weights[0].shape[0]
 
     def __getitem__(self, rows: Tensor | slice) -> Network:
-        return Network([W[rows] for W in self.weights], self.hidden, self.output)
+        return self.with_weights([W[rows] for W in self.weights])
 
     def __setitem__(self, rows: Tensor | slice, other: Network) -> None:
         for W, source in zip(self.weights, other.weights, strict=True):
             W[rows] = source
 
-    def __reduce__(self) -> tuple[type[Network], tuple[list[Tensor], str, str]]:
-        # Pickling would turn the views in `_transposed` into stale copies.
-        return Network, (self.weights, self.hidden, self.output)
+
+def zero_biases(W: Tensor) -> Tensor:
+    """A copy of W with zeros in its last column."""
+    return pad(W[:, :, :-1], (0, 1))
 
 
 def flatten(matrices: Sequence[Tensor]) -> Tensor:
@@ -120,7 +134,7 @@ def flatten(matrices: Sequence[Tensor]) -> Tensor:
 def join(networks: Sequence[Network]) -> Network:
     """Several populations of one shape as one."""
     layers = zip(*(network.weights for network in networks), strict=True)
-    return Network([torch.cat(layer) for layer in layers], networks[0].hidden, networks[0].output)
+    return networks[0].with_weights([torch.cat(layer) for layer in layers])
 
 
 def with_bias(inputs: Tensor, bias: bool = True) -> Tensor:

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from .losses import mean_gradient
 from .network import Network
-from .rules import PerNetwork, Rule, descend_with_momentum
+from .rule import PerNetwork, Rule
 
 
 class Optimiser(Rule):
@@ -20,7 +20,7 @@ class Optimiser(Rule):
 
     def slope(self, X: Tensor, T: Tensor) -> Tensor:
         """g = ∇(mean loss) + λw"""
-        return mean_gradient(self.network, X, T).addcmul_(self.decay, self.flat)
+        return mean_gradient(self.network, X, T) + self.decay * self.flat
 
     def keep(self, mask: Tensor) -> None:
         super().keep(mask)
@@ -28,7 +28,7 @@ class Optimiser(Rule):
 
 
 class Momentum(Optimiser):
-    """Gradient descent with the same momentum as `Backprop`."""
+    """Θ ← αΘ − (1 − α)g,  w ← w + ηΘ: the same momentum as `Backprop`."""
 
     def __init__(
         self,
@@ -42,7 +42,8 @@ class Momentum(Optimiser):
         self.velocity = torch.zeros_like(self.flat)
 
     def step(self, X: Tensor, T: Tensor) -> None:
-        descend_with_momentum(self.flat, self.velocity, self.slope(X, T), self.lr, self.momentum)
+        self.velocity[:] = self.momentum * self.velocity - (1 - self.momentum) * self.slope(X, T)
+        self.flat += self.lr * self.velocity
 
 
 class Adam(Optimiser):
@@ -61,9 +62,9 @@ class Adam(Optimiser):
 
     def step(self, X: Tensor, T: Tensor) -> None:
         g = self.slope(X, T)
-        self.filled_m.mul_(self.BETA1).add_(1 - self.BETA1)
-        self.filled_v.mul_(self.BETA2).add_(1 - self.BETA2)
-        self.m.lerp_(g, 1 - self.BETA1)
-        self.v.lerp_(g * g, 1 - self.BETA2)
-        spread = self.v.div(self.filled_v).sqrt_().add_(self.EPSILON)
-        self.flat.addcmul_(self.lr.div(self.filled_m), self.m.div(spread), value=-1)
+        self.m[:] = self.BETA1 * self.m + (1 - self.BETA1) * g
+        self.v[:] = self.BETA2 * self.v + (1 - self.BETA2) * g * g
+        self.filled_m[:] = self.BETA1 * self.filled_m + (1 - self.BETA1)
+        self.filled_v[:] = self.BETA2 * self.filled_v + (1 - self.BETA2)
+        m_hat, v_hat = self.m / self.filled_m, self.v / self.filled_v
+        self.flat -= self.lr * m_hat / (v_hat.sqrt() + self.EPSILON)

@@ -3,7 +3,7 @@
 from .levenberg_marquardt import LevenbergMarquardt
 from .network import Network
 from .optimisers import Adam, Momentum, Optimiser
-from .rules import PerNetwork
+from .rule import PerNetwork
 
 SOLVERS = ("lm", "adam", "sgd")
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from perceptron_lab.models.activations import ACTIVATIONS
 from perceptron_lab.models.network import Network, with_bias
 
 ROOT = Path(__file__).parents[1]
@@ -17,13 +18,7 @@ class Oracle:
 
     @staticmethod
     def unit(name, x):
-        return {
-            "phi": lambda: 2 / (1 + torch.exp(-x)) - 1,
-            "tanh": lambda: torch.tanh(x),
-            "relu": lambda: torch.relu(x),
-            "linear": lambda: x,
-            "softmax": lambda: x.exp() / x.exp().sum(1, keepdim=True),
-        }[name]()
+        return ACTIVATIONS[name].forward(x)
 
     def outputs(self, network, weights, X):
         H = X[:, :-1]
@@ -41,7 +36,7 @@ class Oracle:
     def random_case(seed, *, depth=None, output=None, patterns=None, bias=True):
         """A population of random shape in float64, with inputs and targets that suit it."""
         rng = np.random.default_rng(seed)
-        names = ["phi", "tanh", "relu", "linear", "softmax"]
+        names = list(ACTIVATIONS)
         hidden, output = str(rng.choice(names)), output or str(rng.choice(names))
         sizes = rng.integers(1, 7, 1 + (depth or rng.integers(1, 5)))
         P, N = rng.integers(1, 5), patterns or rng.integers(1, 12)

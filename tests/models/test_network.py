@@ -1,8 +1,7 @@
-import pickle
-
 import pytest
 import torch
 
+from perceptron_lab.models.activations import Activation
 from perceptron_lab.models.initialise import initialise, widen
 from perceptron_lab.models.losses import gradient, mean_gradient, mean_loss
 from perceptron_lab.models.measures import class_errors, measure, sign_errors
@@ -28,7 +27,7 @@ def test_softmax_outputs_also_work_with_squared_error(oracle, seed):
     network, X, T = oracle.random_case(seed, output="softmax")
     activity = network.forward(X)
     output = activity.outputs[-1]
-    deltas = network.backward(activity, network.output_unit.backward(output - T, output))
+    deltas = network.backward(activity, network.output_delta(activity, output - T))
     expected = oracle.gradient(network, X, lambda outputs, _: (outputs - T) ** 2 / 2)
     oracle.same(deltas[0] @ X.mT, expected[0])
 
@@ -68,12 +67,13 @@ def test_idle_units_and_zero_columns_change_no_gradient(oracle):
     oracle.same(gradient(widen(narrow, 7), *padded), expected)
 
 
-def test_an_unpickled_network_backpropagates_through_its_updated_weights(oracle):
-    network, X, T = oracle.random_case(1, depth=3)
-    copy = pickle.loads(pickle.dumps(network))
-    for W in *network.weights, *copy.weights:
-        W.mul_(0.5)
-    oracle.same(gradient(copy, X, T), gradient(network, X, T))
+def test_a_network_takes_an_activation_whose_derivative_needs_the_net_input(oracle):
+    sine = Activation(torch.sin, lambda error, x, h: error * x.cos())
+    network, X, T = oracle.random_case(1, depth=2, output="linear")
+    W, V = (A.clone().requires_grad_() for A in network.weights)
+    loss = ((V @ with_bias((W @ X).sin())).sin() - T) ** 2 / 2
+    ours = gradient(Network(network.weights, sine, sine).clone(), X, T)
+    oracle.same(ours, list(torch.autograd.grad(loss.sum(), (W, V))))
 
 
 def test_ties_count_as_errors_and_overflow_as_no_value():

@@ -5,8 +5,8 @@ from sklearn.linear_model import Perceptron
 from sklearn.neural_network import MLPClassifier
 
 from perceptron_lab.models.initialise import initialise
-from perceptron_lab.models.network import Network, with_bias
-from perceptron_lab.models.rules import Backprop, DeltaRule, GradientDescent, PerceptronRule
+from perceptron_lab.models.network import Network, flatten, with_bias
+from perceptron_lab.models.rules import RULES, Backprop, DeltaRule, GradientDescent, PerceptronRule
 
 
 def criterion(kind, network, outputs, T):
@@ -38,17 +38,21 @@ def test_trajectories_equal_a_naive_loop_over_autograd(oracle, kind, batch_size,
     oracle.same(rule.network.weights, network.weights)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_jumping_between_rare_mistakes_equals_visiting_every_pattern(oracle, seed):
-    network, X, _ = oracle.random_case(seed, depth=1, output="linear", patterns=150)
-    T = network.predict(X).sign()
-    T[:, :, [0, 31, 32, 33, 90, 149]] *= -1
-    jumping, visiting = PerceptronRule(network, 0.1), PerceptronRule(network, 0.1)
-    jumping.sequence(X, T)
-    for i in range(150):
-        visiting.step(X[:, :, i : i + 1], T[:, :, i : i + 1])
-    oracle.same(jumping.network.weights, visiting.network.weights)
-    assert not torch.equal(jumping.network.flat(), network.flat())
+@pytest.mark.parametrize("name", ["delta", "backprop", "descent"])
+def test_weight_decay_descends_the_mean_loss_plus_its_penalty(oracle, name):
+    network, X, T = oracle.random_case(4, depth=1 if name == "delta" else 3, output="linear")
+    decays = torch.linspace(0.1, 0.3, len(network), dtype=torch.float64)
+
+    def penalised(outputs, weights):
+        squares = sum(W[:, :, :-1].square().sum((1, 2)) for W in weights)
+        return ((outputs - T) ** 2).mean((1, 2)) + decays / 2 * squares
+
+    rule = RULES[name](network, 0.01, weight_decay=decays.numpy())
+    rule.step(X, T)
+    summed = T[0].numel() / 2
+    rate = 0.01 * {"delta": summed, "backprop": summed * (1 - 0.9), "descent": 1}[name]
+    slopes = flatten(oracle.gradient(network, X, penalised))
+    oracle.same(rule.network.flat(), network.flat() - rate * slopes)
 
 
 def test_a_delta_step_worked_by_hand():
@@ -65,7 +69,7 @@ def test_the_perceptron_equals_scikit_learns(oracle):
     theirs = Perceptron(eta0=0.01, shuffle=False, max_iter=5, tol=None).fit(x, y)
     rule = PerceptronRule(initialise((3, 1), [0], output="linear", std=0).to(torch.float64), 0.01)
     for _ in range(5):
-        rule.sequence(with_bias(torch.tensor(x.T[None])), torch.tensor(y[None, None]))
+        rule.epoch(with_bias(torch.tensor(x.T[None])), torch.tensor(y[None, None]), 1)
     oracle.same(rule.network.flat()[0], torch.tensor([*theirs.coef_[0], *theirs.intercept_]))
 
 
