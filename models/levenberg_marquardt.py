@@ -7,8 +7,9 @@ from torch import Tensor, bmm
 from torch.nn.functional import pad
 
 from .losses import SQUARED_ERROR, mean_gradient, mean_loss
-from .network import Activity, Network, chunks, rows_of
+from .network import Activity, Network, rows_of
 from .optimisers import Optimiser
+from .passes import chunks
 from .rule import PerNetwork
 
 MOST_WEIGHTS = 2000

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from .network import Activity, Network, chunks, flatten
+from .network import Activity, Network, flatten
+from .passes import summed
 
 
 class Loss(NamedTuple):
@@ -48,9 +49,12 @@ def loss_of(network: Network) -> Loss:
 
 def mean_loss(network: Network, X: Tensor, T: Tensor) -> Tensor:
     """The mean squared error, or the mean cross-entropy, of each network: (P,)."""
-    loss = loss_of(network)
-    first, *rest = (loss.total(network, network.forward(x), t) for x, t in chunks(X, T))
-    return sum(rest, first) * loss.to_mean(T)
+    (total,) = summed(_total_loss, [network], X, T)
+    return total * loss_of(network).to_mean(T)
+
+
+def _total_loss(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
+    return [loss_of(network).total(network, network.forward(X), T)]
 
 
 def gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
@@ -62,5 +66,4 @@ def gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
 
 def mean_gradient(network: Network, X: Tensor, T: Tensor) -> Tensor:
     """The gradient of `mean_loss`, one row a network: (P, parameters)."""
-    first, *rest = (flatten(gradient(network, x, t)) for x, t in chunks(X, T))
-    return sum(rest, first) * loss_of(network).to_mean(T)
+    return flatten(summed(gradient, [network], X, T)) * loss_of(network).to_mean(T)

@@ -1,11 +1,12 @@
 """What is measured on a data set while a population trains."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from torch import Tensor
 
 from .losses import cross_entropy, squared_error
-from .network import Activity, Network, chunks
+from .network import Activity, Network
+from .passes import summed
 
 Measure = Callable[[Network, Activity, Tensor], Tensor]
 """Gives a sum over the patterns, (P,), which `measure` turns into a mean."""
@@ -43,9 +44,10 @@ def measure(
     network: Network, X: Tensor, T: Tensor, measures: Mapping[str, Measure]
 ) -> dict[str, Tensor]:
     """Each measure's mean over the patterns, (P,)."""
-    totals = {name: X.new_zeros(len(network)) for name in measures}
-    for x, t in chunks(X, T):
-        activity = network.forward(x)
-        for name, function in measures.items():
-            totals[name] += function(network, activity, t)
-    return {name: total / X.shape[2] for name, total in totals.items()}
+    totals = summed(_totals, [network, tuple(measures.values())], X, T)
+    return {name: total / X.shape[2] for name, total in zip(measures, totals, strict=True)}
+
+
+def _totals(network: Network, measures: Sequence[Measure], X: Tensor, T: Tensor) -> list[Tensor]:
+    activity = network.forward(X)
+    return [function(network, activity, T) for function in measures]

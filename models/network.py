@@ -17,7 +17,7 @@ No tensor here requires a gradient, so autograd records nothing.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +26,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from .activations import Unit, activation_of
-
-CHUNK = 1024
-"""Patterns handled at a time by passes over a whole data set, which bounds their memory."""
+from .passes import CHUNK as CHUNK
+from .passes import side_by_side
 
 
 class Activity(NamedTuple):
@@ -77,8 +76,7 @@ class Network:
 
     def predict(self, X: Tensor) -> Tensor:
         """The outputs, (P, outputs, N). X may be (1, inputs + 1, N), shared by all networks."""
-        parts = X.expand(len(self), -1, -1).split(CHUNK, 2)
-        return torch.cat([self.forward(part).outputs[-1] for part in parts], 2)
+        return side_by_side(_last_outputs, self, X.expand(len(self), -1, -1))
 
     def flat(self) -> Tensor:
         """Each network's weights as one row, (P, parameters)."""
@@ -121,9 +119,13 @@ class Network:
             W[rows] = source
 
 
+def _last_outputs(network: Network, X: Tensor) -> Tensor:
+    return network.forward(X).outputs[-1]
+
+
 def zero_biases(W: Tensor) -> Tensor:
     """A copy of W with zeros in its last column."""
-    return pad(W[:, :, :-1], (0, 1))
+    return torch.cat((W[:, :, :-1], torch.zeros_like(W[:, :, -1:])), 2)
 
 
 def flatten(matrices: Sequence[Tensor]) -> Tensor:
@@ -140,13 +142,6 @@ def join(networks: Sequence[Network]) -> Network:
 def with_bias(inputs: Tensor, bias: bool = True) -> Tensor:
     """(P, inputs, N) → X. A row of zeros in place of the ones switches every bias off."""
     return pad(inputs, (0, 0, 0, 1), value=float(bias))
-
-
-def chunks(X: Tensor, T: Tensor, size: int = CHUNK) -> Iterable[tuple[Tensor, Tensor]]:
-    """The patterns and their targets, `size` columns at a time."""
-    if X.shape[2] <= size:
-        return [(X, T)]
-    return zip(X.split(size, 2), T.split(size, 2), strict=True)
 
 
 def rows_of(data: Tensor, rows: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from .losses import gradient, loss_of
 from .network import Network, zero_biases
+from .passes import chunks, in_order, stepped_natively, summed
 
 PerNetwork = float | Sequence[float] | np.ndarray
 """One value for all networks, or one for each."""
@@ -33,11 +34,18 @@ class Rule:
 
         `order`, (P, N), lists the columns as each network is to meet them.
         """
-        if order is not None:
-            X, T = (A.gather(2, order[:, None].expand_as(A)) for A in (X, T))
-        size = batch_size or X.shape[2]
-        for start in range(0, X.shape[2], size):
-            self.step(X[:, :, start : start + size], T[:, :, start : start + size])
+        size = min(batch_size or X.shape[2], X.shape[2])
+        if not stepped_natively(self, X, T, size, order):
+            for x, t in chunks(*in_order(X, T, order), size):
+                self.step(x, t)
+
+    def repeat(self, epochs: int, X: Tensor, T: Tensor, batch_size: int | None = None) -> None:
+        """Several epochs without a shuffle, which native code can make in one call."""
+        size = min(batch_size or X.shape[2], X.shape[2])
+        usual_epoch = type(self).epoch is Rule.epoch
+        if not (usual_epoch and stepped_natively(self, X, T, size, epochs=epochs)):
+            for _ in range(epochs):
+                self.epoch(X, T, batch_size)
 
     def converged(self) -> Tensor:
         """(P,): the networks that this rule knows it cannot improve."""
@@ -70,7 +78,7 @@ class GradientRule(Rule):
 
     def slopes(self, X: Tensor, T: Tensor) -> list[Tensor]:
         """δXᵀ for each layer."""
-        return gradient(self.network, X, T)
+        return summed(gradient, [self.network], X, T)
 
     def with_decay(self, slope: Tensor, W: Tensor, T: Tensor) -> Tensor:
         """Add the slope of (λ/2)‖W‖², biases left out, to that of the summed loss.

@@ -1,0 +1,166 @@
+"""Finds all that a call depends on: its tensors, its other values, and the code that it can reach.
+
+A trace can stand for a call only if the call changes nothing but tensors, and would do the same
+again. What cannot be shown to be so, such as a global list or a random generator, is refused here,
+before any of the code has run.
+"""
+
+import builtins
+import dis
+from collections.abc import Hashable, Iterator
+from functools import cache, lru_cache
+from itertools import filterfalse
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from torch import Tensor
+
+from .symbols import Symbols, Unknown, Untraceable, require
+
+PLAIN = (type(None), bool, int, float, str)
+BUILTINS = {"abs", "enumerate", "float", "int", "len", "list", "max", "min", "range", "reversed"}
+BUILTINS |= {"sum", "super", "tuple", "zip", "NotImplementedError", "ValueError"}
+ESCAPES = {"STORE_GLOBAL", "DELETE_GLOBAL", "IMPORT_NAME", "PUSH_EXC_INFO"}
+"""Instructions that reach past what is inspected, or that could swallow a refusal."""
+MODELS = __name__.rsplit(".", 2)[0]
+
+
+class Inspection:
+    """`key` is equal for two lists of arguments if they differ only in their tensors."""
+
+    def __init__(self, arguments: object):
+        self.tensors: list[Tensor] = []
+        self.code: list[Any] = []
+        self.key = self._describe(arguments)
+
+    def _describe(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in PLAIN:
+            return kind, value
+        if kind is Tensor or isinstance(value, Unknown):
+            self.tensors.append(value)
+            return Tensor
+        if isinstance(value, list | tuple):
+            return kind, *map(self._describe, value)
+        if callable(value):
+            require(not isinstance(value, type))
+            self.code.append(value)
+            return value
+        require(any(_is_ours(base) for base in kind.__mro__))
+        self.code.append(kind)
+        return kind, *vars(value), *map(self._describe, vars(value).values())
+
+    def behaviour(self) -> Hashable:
+        """The code that the arguments can reach, and every constant that it names."""
+        ours = all(map(_is_ours, self.code))
+        # A user may change a global between two epochs. Our own constants stay as they are.
+        behaviour = (_our_behaviour if ours else _behaviour)(*self.code)
+        require(behaviour)
+        return behaviour
+
+
+def substitute(value: Any, tensors: Iterator[object]) -> Any:
+    """A copy of inspected arguments, with these in place of their tensors."""
+    if type(value) is Tensor:
+        return next(tensors)
+    if isinstance(value, list | tuple):
+        return getattr(value, "_make", type(value))([substitute(item, tensors) for item in value])
+    if type(value) in PLAIN or callable(value):
+        return value
+    copy = object.__new__(type(value))
+    vars(copy).update({name: substitute(item, tensors) for name, item in vars(value).items()})
+    return copy
+
+
+def _behaviour(*roots: Any) -> Hashable:
+    """All that the functions name, and the classes' attributes of those names. None if unsafe."""
+    classes = [base for root in roots if isinstance(root, type) for base in root.__mro__[:-1]]
+    reached: list[Any] = []
+
+    def reach(*values: Any) -> None:
+        for value in values:
+            if type(value) in PLAIN or _is_harmless(value):
+                reached.append(value)
+            elif isinstance(value, tuple):
+                reached.append(len(value))
+                reach(*value)
+            elif isinstance(value, property):
+                reach(value.fget, value.fset)
+            elif isinstance(value, staticmethod):
+                reach(value.__func__)
+            elif not isinstance(value, FunctionType):
+                raise Untraceable
+            elif value not in reached:
+                reached.append(value)
+                follow(value)
+
+    def follow(function: FunctionType) -> None:
+        paths, attributes = _names(function.__code__)
+        require(not vars(function) and not any(name.startswith("__") for name in attributes))
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        reach(*(cell.cell_contents for name, cell in cells if name != "__class__"))
+        reach(function.__defaults__, *(function.__kwdefaults__ or {}).values())
+        for first, *rest in paths:
+            value = function.__globals__.get(first, vars(builtins).get(first))
+            while rest and isinstance(value, ModuleType):
+                value = vars(value).get(rest.pop(0), value)
+            reach(value)
+        reach(*(vars(kind)[name] for kind in classes for name in attributes if name in vars(kind)))
+
+    try:
+        reach(*(root for root in roots if not isinstance(root, type)))
+        for kind in filterfalse(_is_ours, classes):  # special methods run without being named
+            special = (
+                method
+                for name, method in vars(kind).items()
+                if name.startswith("__") and name != "__init__"
+            )
+            reach(*filter(callable, special))
+    except Untraceable:
+        return None
+    return tuple(reached)
+
+
+_our_behaviour = cache(_behaviour)
+
+
+def _module(value: object) -> str:
+    return getattr(value, "__module__", None) or ""
+
+
+def _is_ours(value: object) -> bool:
+    return _module(value).startswith(f"{MODELS}.")
+
+
+def _is_harmless(value: Any) -> bool:
+    """It needs no inspection: it has no effects, or it comes to `Symbols` for its result."""
+    module, name = _module(value), getattr(value, "__name__", "")
+    return (
+        module == "math"
+        or (module == "builtins" and name in BUILTINS)
+        or (module.split(".")[0] == "torch" and name in vars(Symbols))
+        or (module == f"{MODELS}.passes" and name == "summed")
+        or (_is_ours(value) and isinstance(value, type) and issubclass(value, tuple))
+    )
+
+
+@lru_cache(1024)
+def _names(code: CodeType) -> tuple[list[list[str]], list[str]]:
+    """A function's globals, as paths such as ["torch", "cat"], and every name that it uses."""
+    paths: list[list[str]] = []
+    path: list[str] = []
+    for instruction in dis.get_instructions(code):
+        operation, name = instruction.opname, instruction.argval
+        rebinds_outer = operation == "STORE_DEREF" and name in code.co_freevars
+        require(operation not in ESCAPES and not rebinds_outer)
+        if operation == "LOAD_GLOBAL":
+            paths.append(path := [name])
+        elif operation in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(name)
+        else:
+            path = []
+    names = list(code.co_names)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            paths, names = paths + _names(inner)[0], names + _names(inner)[1]
+    return paths, names

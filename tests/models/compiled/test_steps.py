@@ -1,0 +1,306 @@
+"""Native steps against the plain loop, which defines what is right."""
+
+import _thread
+import copy
+import itertools
+import random
+import threading
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+
+from perceptron_lab.models.activations import Activation
+from perceptron_lab.models.compiled import kernel
+from perceptron_lab.models.initialise import initialise
+from perceptron_lab.models.losses import gradient, mean_gradient, mean_loss
+from perceptron_lab.models.measures import CLASSIFICATION, PROBABILITIES, measure
+from perceptron_lab.models.network import Network, with_bias
+from perceptron_lab.models.optimisers import Adam, Momentum
+from perceptron_lab.models.passes import CHUNK, stepped_natively
+from perceptron_lab.models.rule import Rule
+from perceptron_lab.models.rules import RULES, Backprop, DeltaRule
+
+OURS = {**RULES, "adam": Adam, "momentum": Momentum}
+close = partial(torch.testing.assert_close, rtol=2e-4, atol=2e-5, equal_nan=True)
+
+
+def linear_case(networks=3, patterns=20, inputs=2):
+    generator = torch.manual_seed(0)
+    X = with_bias(torch.randn(networks, inputs, patterns, generator=generator))
+    return initialise((inputs, 2), range(networks), output="linear"), X, X[:, :2].sign()
+
+
+def orders(X, seed=0):
+    P, _, N = X.shape
+    return torch.tensor(np.random.default_rng(seed).permuted(np.tile(np.arange(N), (P, 1)), axis=1))
+
+
+@pytest.mark.parametrize("size", [1, 5, 37])
+@pytest.mark.parametrize("name", OURS)
+def test_our_rules_compile_and_equal_the_plain_loop(oracle, plainly, name, size, lanes):
+    seed = [list(OURS).index(name), size, kernel.vector_lanes()]
+    shape = {"depth": 1, "output": "linear"} if name in ("perceptron", "delta") else {}
+    network, X, T = oracle.random_case(seed, patterns=37, **shape)
+    rows = torch.arange(size % 2 * 18 + 1 if size < 37 else 2) % len(network)
+    network, X, T = network[rows].to(torch.float32), X[rows].float(), T[rows].float()
+    decay = {} if name == "perceptron" or size == 5 else {"weight_decay": 0.1}
+    ours, plain = (OURS[name](network, np.linspace(1e-3, 3e-3, len(X)), **decay) for _ in "ab")
+    assert stepped_natively(ours, X, T, size, orders(X))
+    assert stepped_natively(ours, X, T, size, epochs=2)
+    with plainly():
+        plain.epoch(X, T, size, orders(X))
+        plain.repeat(2, X, T, size)
+    close(ours.network.weights, plain.network.weights)
+    assert not torch.equal(ours.network.flat(), network.flat())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_measures_and_gradients_equal_the_plain_ones(oracle, plainly, seed):
+    network, X, T = oracle.random_case(seed, patterns=[3, CHUNK + 21][seed % 2])
+    network, X, T = network.to(torch.float32), X.float()[:1].expand_as(X), T.float()
+    measures = PROBABILITIES if network.output == "softmax" else CLASSIFICATION
+
+    def results():
+        means = mean_loss(network, X, T), mean_gradient(network, X, T)
+        return network.predict(X), means, measure(network, X, T, measures)
+
+    kernel._kernels.clear()
+    ours = results()
+    assert len(kernel._kernels) == 4 and all(kernel._kernels.values())
+    with plainly():
+        close(ours, results())
+
+
+def random_expression(rng, depth):
+    """Of the shape of W."""
+    if not depth:
+        return rng.choice(["W", "self.trace", "slope", "(T @ X.mT / X.shape[2])"])
+    forms = ["({} + {})", "({} - 0.3 * {})", "({} * {})", "({} / (1 + {} ** 2))", "(({} > 0) * {})"]
+    forms += ["torch.tanh({})", "{}.clamp(-1, 1)", "({} - {}.sum(2, keepdim=True))", "(-{}).relu()"]
+    forms += ["torch.cat(({}[:, 1:], {}[:, :1]), 1)", "{}.log_softmax(1)", "torch.sigmoid({})"]
+    return rng.choice(forms).format(*(random_expression(rng, depth - 1) for _ in "ab"))
+
+
+class Traced(Rule):
+    def __init__(self, network, lr):
+        super().__init__(network, lr)
+        self.trace = torch.zeros_like(network.weights[0])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_rules_compile_and_equal_the_plain_loop(plainly, seed):
+    rng, size = random.Random(seed), [1, 6][seed % 2]
+    lines = [
+        f"W[:] = W - self.lr * {random_expression(rng, 2)}",
+        f"self.trace[:] = 0.5 * torch.tanh({random_expression(rng, 2)})",
+        f"W[:, :1] += self.lr * {random_expression(rng, 1)}[:, 1:]",
+    ]
+    rng.shuffle(lines)
+    namespace = {"torch": torch}
+    start = "def step(self, X, T): (W,) = self.network.weights; slope = (W @ X - T) @ X.mT"
+    exec("; ".join([start, *lines]), namespace)
+    kind = type("Random", (Traced,), {"step": namespace["step"]})
+    network, X, T = linear_case(rng.randint(1, 20), inputs=rng.randint(2, 14))
+    ours, plain = kind(network, 0.002), kind(network, 0.002)
+    assert stepped_natively(ours, X, T, size)
+    with plainly():
+        plain.epoch(X, T, size)
+    close((ours.network.weights, ours.trace), (plain.network.weights, plain.trace))
+
+
+@pytest.mark.parametrize("size", [1, 7])
+@pytest.mark.parametrize("odd", [np.nan, np.inf, -np.inf, 1e-42])
+def test_an_odd_number_has_its_plain_effect_and_spares_the_other_networks(plainly, odd, size):
+    _, X, T = linear_case(5)
+    network = initialise((2, 3, 2), range(5))
+    clean, ours, plain = (Backprop(network, 0.1) for _ in "abc")
+    clean.epoch(X, T, size)
+    X[1, 0, 3] = T[2, 1, 19] = odd
+    for rule in ours, plain:
+        rule.network.weights[1][3, 0, 0] = odd
+    assert stepped_natively(ours, X, T, size)
+    with plainly():
+        plain.epoch(X, T, size)
+    close(ours.network.weights, plain.network.weights)
+    assert torch.equal(ours.network.flat()[[0, 4]], clean.network.flat()[[0, 4]])
+
+
+@pytest.mark.parametrize("size", [1, 20])
+def test_divergence_is_still_seen(size):
+    network, X, T = linear_case()
+    rule = DeltaRule(network, [0.01, 1e6, 0.01])
+    assert stepped_natively(rule, X, T, size, epochs=20)
+    for errors in measure(rule.network, X, T, CLASSIFICATION).values():
+        assert errors.isfinite().tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("size", [1, 7])
+def test_a_network_alone_learns_exactly_as_in_company(size):
+    _, X, T = linear_case(20)
+    network = initialise((2, 5, 2), range(20))
+    together, alone = Backprop(network, 0.1), Backprop(network[17:18], 0.1)
+    together.repeat(5, X, T, size)
+    alone.repeat(5, X[17:18], T[17:18], size)
+    assert torch.equal(together.network.flat()[17:18], alone.network.flat())
+
+
+def change(rule, X, T):
+    return rule.lr * (rule.network.weights[0] @ X - T) @ X.mT
+
+
+CALLS, SCALE = [], 1.0
+
+
+def unusual_rules():
+    """Rules that a trace would get wrong, with all their state fresh."""
+    CALLS.clear()
+    random.seed(0)
+    torch.manual_seed(0)
+    ticks, calls, rng = itertools.count(1), 0, np.random.default_rng(0)
+
+    def scaled(factor):
+        def step(self, X, T):
+            self.network.weights[0][:] -= factor(self, X) * change(self, X, T)
+
+        return step
+
+    def attribute_counter(self, X):
+        self.count += 1
+        return 1 / self.count
+
+    def class_counter(self, X):
+        type(self).count += 1
+        return 1 / self.count
+
+    def closure_counter(self, X):
+        nonlocal calls
+        calls += 1
+        return 1 / calls
+
+    def global_list(self, X):
+        CALLS.append(1)
+        return 1 / len(CALLS)
+
+    def own_list(self, X):
+        self.seen.append(1)
+        return 1 / len(self.seen)
+
+    def swallowed_branch(self, X):
+        try:
+            return 1 if X[0, 0, 0] > 0 else 0.5
+        except Exception:
+            return 0
+
+    def rebinding(self, X, T):
+        self.network.weights[0] = self.network.weights[0] - change(self, X, T)
+
+    factors = {
+        "branch": lambda self, X: 1 if X.sum((1, 2)).max() > 1 else 0.5,
+        "unknown operation": lambda self, X: self.lr.cos(),
+        "python random": lambda self, X: 1 if random.random() < 0.5 else 0,
+        "numpy random": lambda self, X: rng.random(),
+        "torch random": lambda self, X: torch.rand(1).item(),
+        "iterator": lambda self, X: 1 / next(ticks),
+        "mixed networks": lambda self, X: self.lr.sum(0, keepdim=True),
+        "first network": lambda self, X: X[:1, :1].sum(2, keepdim=True),
+        "population's size": lambda self, X: 1 / len(self.network),
+        "boolean sum": lambda self, X: (self.lr > 0) + (self.lr > 0),
+        "kind of argument": lambda self, X: 1 if isinstance(X, torch.Tensor) else 0,
+    }
+    named = attribute_counter, class_counter, closure_counter, global_list, own_list
+    factors |= {factor.__name__: factor for factor in (*named, swallowed_branch)}
+    return {name: scaled(factor) for name, factor in factors.items()} | {"rebinding": rebinding}
+
+
+@pytest.mark.parametrize("size", [1, 4])
+@pytest.mark.parametrize("name", unusual_rules())
+def test_what_a_trace_cannot_stand_for_takes_the_plain_loop(name, size):
+    network, X, T = linear_case()
+
+    def fresh():
+        rule = type("Mine", (Rule,), {"step": unusual_rules()[name], "count": 0})(network, 0.05)
+        rule.seen = []
+        return rule
+
+    ours = fresh()
+    ours.repeat(2, X, T, size)
+    by_hand = fresh()
+    for start in 2 * list(range(0, 20, size)):
+        by_hand.step(X[:, :, start : start + size], T[:, :, start : start + size])
+    assert torch.equal(ours.network.flat(), by_hand.network.flat())
+
+
+@pytest.mark.parametrize("centre", ["X[:, :, :1]", "X.sum(2, keepdim=True)", "X.amax(2, True)"])
+def test_a_rule_that_compares_the_patterns_of_a_batch_is_not_compiled(centre):
+    step = eval(f"lambda self, X, T: delta(self, X - {centre}, T)", {"delta": DeltaRule.step})
+    network, X, T = linear_case()
+    assert not stepped_natively(type("Mine", (DeltaRule,), {"step": step})(network, 0.1), X, T, 4)
+
+
+def test_a_value_changed_between_epochs_is_seen(monkeypatch):
+    class Scaled(Rule):
+        def step(self, X, T):
+            self.network.weights[0][:] -= SCALE * self.own * change(self, X, T)
+
+    network, X, T = linear_case()
+    ours, expected = Scaled(network, 0.01), DeltaRule(network, 0.01)
+    for scale, ours.own in (1, 1), (2, 1), (2, 3):
+        monkeypatch.setitem(globals(), "SCALE", scale)
+        assert stepped_natively(ours, X, T, 1)
+        expected.lr[:] = 0.01 * scale * ours.own
+        expected.epoch(X, T, 1)
+    close(ours.network.weights, expected.network.weights)
+
+
+def test_an_activation_of_ones_own_is_compiled_if_it_can_be(plainly):
+    softsign = Activation(lambda x: x / (1 + x.abs()), lambda e, x, h: e / (1 + x.abs()) ** 2)
+    sine = Activation(torch.sin, lambda e, x, h: e * x.cos())
+    _, X, T = linear_case()
+    ours = Backprop(initialise((2, 3, 2), range(3), softsign), 0.1)
+    plain = copy.deepcopy(ours)
+    assert stepped_natively(ours, X, T, 1)
+    with plainly():
+        plain.epoch(X, T, 1)
+    close(ours.network.weights, plain.network.weights)
+    assert not stepped_natively(Backprop(initialise((2, 3, 2), range(3), sine), 0.1), X, T, 1)
+
+
+def test_other_types_and_devices_and_large_networks_are_not_compiled():
+    network, X, T = linear_case()
+    for target in torch.float64, "meta":
+        assert not stepped_natively(
+            DeltaRule(network.to(target), 0.1), X.to(target), T.to(target), 1
+        )
+    assert not stepped_natively(Backprop(initialise((2, 1000, 2), range(3)), 0.1), X, T, 1)
+
+
+def test_a_mistake_in_a_rule_or_an_order_raises_torchs_own_error():
+    class Transposed(Rule):
+        def step(self, X, T):
+            self.network.weights[0][:] -= gradient(self.network, X, T)[0].mT
+
+    network, X, T = linear_case()
+    with pytest.raises(RuntimeError, match="size of tensor"):
+        Transposed(network, 0.1).epoch(X, T, 1)
+    for shift in 1, -1:
+        with pytest.raises(RuntimeError, match="out of bounds"):
+            DeltaRule(network, 0.1).epoch(X, T, 1, orders(X) + shift)
+
+
+def test_other_data_and_populations_reuse_the_kernel():
+    kernel._kernels.clear()
+    for networks, patterns in (3, 20), (40, 9), (2, 100):
+        network, X, T = linear_case(networks, patterns)
+        DeltaRule(network, 0.01 * networks).epoch(X, T, 1)
+    assert len(kernel._kernels) == 1
+
+
+def test_ctrl_c_ends_a_run_that_would_take_days():
+    network, X, T = linear_case()
+    rule = DeltaRule(Network(network.weights, output="linear"), 0.01)
+    rule.epoch(X, T, 1)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main).start()
+        rule.repeat(10**12, X, T, 1)
