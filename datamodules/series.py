@@ -1,53 +1,47 @@
-"""A series with its time axis."""
+"""A series from Python: an array, a pandas Series or a DataFrame."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from perceptron_lab.datamodules.files.cells import LARGEST, date_readings, kind_of
-from perceptron_lab.datamodules.files.clock import Clock, time_in_words
-from perceptron_lab.datamodules.files.grid import MAX_LENGTH, Times, best_grid
-
 from .errors import InputError
+from .files.cells import kind_of
+from .files.columns import ROW_NAMES, words_of
+from .files.dates import date_readings
+from .files.grid import MAX_LENGTH, Times, best_grid
+from .files.numbers import LARGEST, without_codes
+from .files.series_file import Series as Series
+from .files.series_file import read_series
+
+YEARS = (1500, 2200)
 
 
-class Series(NamedTuple):
-    values: np.ndarray
-    """Oldest first, on an even grid, with NaN for each gap."""
-    clock: Clock = Clock()
-    name: str | None = None
-    notes: tuple[str, ...] = ()
-    """Sentences on how it was read: the sheet, the time columns, codes for missing values."""
-
-    def trimmed(self) -> "Series":
-        """From the first value to the last, without empty cells before or after."""
-        present = np.flatnonzero(~np.isnan(self.values))
-        first, last = (int(present[0]), int(present[-1])) if len(present) else (0, -1)
-        values = self.values[first : last + 1]
-        return self._replace(values=values, clock=self.clock.starting_at(first))
-
-    def describe(self) -> str:
-        """All that was understood, in plain sentences."""
-        gaps = int(np.isnan(self.values).sum())
-        text = f"Read {len(self.values) - gaps:,} values" + (
-            f" of {self.name}" if self.name else ""
+def from_values(
+    given: ArrayLike | pd.Series | pd.DataFrame, missing: Sequence[str] | None = None
+) -> Series:
+    """A Series' index may give the times, as may a DataFrame's other columns."""
+    if isinstance(given, pd.DataFrame):
+        return _from_frame(given, missing)
+    if isinstance(given, pd.Series) and isinstance(given.index, pd.MultiIndex):
+        levels = [name or f"column {i}" for i, name in enumerate(given.index.names, start=1)]
+        return _from_frame(
+            given.rename_axis(levels).reset_index(name=given.name or "value"), missing
         )
-        if self.clock != Clock():
-            first, last = map(time_in_words, self.clock.at(np.array([0, len(self.values) - 1])))
-            in_utc = " UTC" if self.clock.unit == "utc" and not self.clock.zone else ""
-            text += f", from {first} to {last}{in_utc} in steps of {self.clock.pace()}"
-        text += {0: ", with no gaps.", 1: ", with 1 gap."}.get(gaps, f", with {gaps:,} gaps.")
-        if self.clock.zone_is_guessed:
-            text += f" The clocks change as they do in {self.clock.zone}."
-        return " ".join([text, *self.notes])
+    name = str(given.name) if isinstance(given, pd.Series) and given.name is not None else None
+    values, notes = without_codes(_numbers(given), missing, name or "the series")
+    readings = _time_readings(given.index) if isinstance(given, pd.Series) else []
+    if not readings:
+        return Series(values, name=name, notes=tuple(notes))
+    grid = best_grid(readings, values, np.arange(len(values)))
+    return Series(grid.values, grid.clock, name, tuple(notes))
 
 
-def from_values(given: ArrayLike | pd.Series) -> Series:
-    """From an array, or from a pandas Series whose index holds dates or numbers."""
-    if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
-        given = given.iloc[:, 0]
+def _numbers(given: ArrayLike | pd.Series) -> np.ndarray:
+    if isinstance(given, pd.Series) and given.dtype.kind in "mM":
+        raise InputError("the series must hold numbers, not times")
     try:
         values: np.ndarray = np.ma.array(given, float, copy=True).filled(np.nan)
     except (TypeError, ValueError) as error:
@@ -58,21 +52,44 @@ def from_values(given: ArrayLike | pd.Series) -> Series:
         raise InputError(f"the series is longer than the limit of {MAX_LENGTH:,} values")
     if (huge := np.abs(values := values.ravel()) > LARGEST).any():
         raise InputError(f"value {huge.argmax()} of the series is infinite or too large")
-    if not isinstance(given, pd.Series):
-        return Series(values)
-    name = None if given.name is None else str(given.name)
-    readings = _time_readings(given.index)
-    if not readings:
-        return Series(values, name=name)
-    return Series(*best_grid([*map(Times.of, readings)], values, np.arange(len(values)))[:2], name)
+    return values
 
 
-def _time_readings(index: pd.Index) -> list[pd.Index]:
+def _from_frame(frame: pd.DataFrame, missing: Sequence[str] | None) -> Series:
+    """Typed times keep their zone by becoming the index. Any other frame is read as a file is."""
+    typed = [d.kind in "mM" or isinstance(d, pd.PeriodDtype) for d in frame.dtypes]
+    if len(typed) == 2 and sum(typed) == 1:
+        times, values = (frame.iloc[:, typed.index(is_time)] for is_time in (True, False))
+        return from_values(values.set_axis(pd.Index(times)), missing)
+    if len(typed) == 1:
+        return from_values(frame.iloc[:, 0], missing)
+    is_indexed_by_time = frame.index.dtype.kind in "mM" or isinstance(frame.index, pd.PeriodIndex)
+    return read_series(frame.reset_index() if is_indexed_by_time else frame, missing=missing)
+
+
+def _time_readings(index: pd.Index) -> list[Times]:
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp()
-    if isinstance(index, pd.DatetimeIndex) or index.dtype.kind in "iufm":
+    if index.dtype.kind in "iu" and _are_row_labels(index):
+        return []
+    if index.dtype.kind in "iufmM":
         if index.hasnans:
             raise InputError("the series' index has a missing time")
-        return [index]
-    cells = pd.Series(index.to_flat_index().map(str), name="index", dtype=str)
-    return [*date_readings(cells)] if kind_of(cells.head(100)) == "date" else []
+        return [Times.of(index)]
+    cells = pd.Series([str(label) for label in index], name="index", dtype=object)
+    if kind_of(cells) != "date":
+        return []
+    if len({getattr(label, "tzinfo", None) is None for label in index}) > 1:
+        raise InputError("only some times of the series' index have a time zone")
+    return date_readings(cells)
+
+
+def _are_row_labels(index: pd.Index) -> bool:
+    """What sorting or filtering a DataFrame leaves. Years, and even steps upwards, are times."""
+    if len(index) < 2:
+        return True
+    steps = np.diff(index.to_numpy(float))
+    is_even = steps[0] > 0 and (steps == steps[0]).all()
+    are_years = YEARS[0] <= index.min() and index.max() <= YEARS[1]
+    is_named = index.name and not re.fullmatch(ROW_NAMES, words_of(str(index.name)))
+    return not (is_even or are_years or is_named or index.name == "t")

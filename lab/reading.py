@@ -39,4 +39,12 @@ class SeriesReading(Reading):
         """`usual` is the column to take if none is asked for and the file has it."""
         from perceptron_lab.datamodules.files.series_file import read_series
 
-        return read_series(path, self.column, usual)
+        return read_series(
+            path,
+            self.column,
+            usual,
+            time=self.time,
+            sheet=self.sheet,
+            missing=self.missing,
+            where=self.where,
+        )

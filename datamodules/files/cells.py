@@ -1,136 +1,115 @@
-"""Columns of text as numbers and dates, in the spellings that people and spreadsheets use."""
+"""What a cell of text holds: a number, a date, a time of day, other text, or nothing."""
 
 import re
-import warnings
+import unicodedata
+from collections.abc import Iterable
 from typing import Literal, NoReturn
 
-import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from perceptron_lab.datamodules.errors import InputError
 
-Kind = Literal["number", "date", "clock", "text"]
+Kind = Literal["number", "date", "clock", "text", "empty"]
 
-LARGEST = 1e50
-MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "--", "–", "?", "."]
-DECIMAL_POINT = r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
+SAMPLE = 400
+"""Cells or rows that are enough to guess from. What is guessed is then checked on all."""
+
+MISSING = re.compile(
+    r"(?i)|na|n/a|n\.a\.|nan|nat|<na>|null|missing|\?|\\n|#(n/a|div/0!|value!|num!|ref!|name\?|null!)"
+    r"|(?P<only_among_numbers>none|[-–—.…*_/:]+)"  # "none" and "-" may name a class
+)
+UNCOMPUTED = "#UNCOMPUTED"
+"""Stands for a workbook's formula whose result was never stored."""
+
+DECIMAL_POINT = r"[-+]?([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
 DECIMAL_COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d+|(?=,\d))(,\d*)?([eE][-+]?\d+)?"
-DECORATION = r"[$€£¥%]|(?<=\d)[\s'’](?=\d{3}(?!\d))"
-MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
-PATTERNS: dict[Kind, str] = {
-    "number": f"{DECIMAL_POINT}|{DECIMAL_COMMA}",
-    "clock": r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[aApP][mM])?",
-    "date": r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([T ].*)?|\d{4}[-/M]\d{1,2}|\d\d?[-/]\d{4}"
-    r"|\d{4}[- ]?[qQ][1-4]|[qQ][1-4][- ]\d{4}|\d{4}-?W\d\d"
-    rf"|([A-Za-z]+,? )?(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ]*\d.*|\d{{4}}[-/ ]{MONTH}",
+DECORATION = re.compile(r"[$€£¥₹%]|(?<=\d)[\s'’](?=\d{3}(?!\d))")
+
+# How the months' names begin in English, German, French, Spanish, Italian and Dutch.
+MONTHS = ["jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "may|mai|mag|mei"]
+MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "oct|okt|ott", "nov"]
+MONTHS += ["dec|dez|déc|dic"]
+MONTH_ENDINGS = (
+    "[a-z]?|r?uary?|r?uari|[rv]?ier|r?ero|naio|braio|ch|il|ile|[lg]?io|let|usti?|ustus|sto"
+)
+MONTH = rf"(?:{'|'.join(MONTHS)})(?:{MONTH_ENDINGS}|zo|[a-z]*b(?:er|re))(?![a-zé])"
+TIME_OF_DAY = r"\d{1,2}(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)"
+ZONE = r" ?(?:z|[a-z]{2,4}t|utc)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
+DATES = [
+    r"([a-z]+\.?,? )?\d{1,4}(?P<mark>[-/.]) ?\d{1,2}(?P=mark) ?\d{1,4}\.?([t ,_][^;|]*)?",
+    r"\d{8}[t ]\d[^;|]*|\d{4} ?[年년][^;|]*",
+    r"\d{4}([-/]| ?m)\d{1,2}|\d\d?[-/](\d\d|\d{4})|\d{4}[- ]?w\d\d?(-\d)?",
+    r"\d{4}[-/ ]?[qhs][1-4]|([qhs][1-4][-/ ']+|[1-4]q ?)(\d\d|\d{4})",
+    rf"([a-z]+\.?,? )?(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ']*\d[^;|]*|\d+[-/. ]*{MONTH}\.?",
+]
+DURATION = r"\d+ days?,?( [\d:.]+)?|p(\d+d|(\d+d)?t[\d.hms]+)|\d+:\d\d(:\d\d([.,]\d+)?)?"
+PATTERNS: dict[Kind, re.Pattern[str]] = {
+    "number": re.compile(f"{DECIMAL_POINT}|{DECIMAL_COMMA}|(?i:[-+]?inf(inity)?)|{UNCOMPUTED}"),
+    "clock": re.compile(rf"(?i)(?=.*[:hm]){TIME_OF_DAY}{ZONE}|{DURATION}"),
+    "date": re.compile("(?i)" + "|".join(DATES)),
 }
-SHORT_YEARS = ["%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "%d %b %y"]
-OTHER_FORMATS = ["%G-W%V-%u", "%b-%y", "%b %y", "%YM%m", "%m/%Y", "%Y %b", "%Y-%b"]
+LONGEST_VALUE = 80
+"""No number or date has more characters, so prose is not tried against the patterns."""
 
 
-def is_missing(cells: pd.Series) -> pd.Series:
-    return cells.str.lower().isin(MISSING)
+def is_gap(cell: str, among_text: bool = False) -> bool:
+    match = MISSING.fullmatch(cell)
+    return match is not None and not (among_text and match["only_among_numbers"])
 
 
-def _bare(cell: str) -> str:
-    """Without a currency or percent sign, spaces between thousands, or accountants' brackets."""
-    cell = re.sub(DECORATION, "", cell.replace("−", "-")).strip()
-    return f"-{cell[1:-1]}" if cell.startswith("(") and cell.endswith(")") else cell
+def is_missing(cells: pd.Series, among_text: bool = False) -> pd.Series:
+    return cells.isin([cell for cell in cells.unique() if is_gap(cell, among_text)])
+
+
+def bare_number(cell: str) -> str:
+    """Without a currency or percent sign or spaces between thousands, and any minus in front."""
+    cell = DECORATION.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
+    if cell.startswith("(") and cell.endswith(")"):
+        return f"-{cell[1:-1]}"
+    return f"-{cell[:-1]}" if cell.endswith("-") else cell
 
 
 def looks_like(cell: str, kind: Kind = "number") -> bool:
-    return bool(re.fullmatch(PATTERNS[kind], _bare(cell) if kind == "number" else cell))
+    if len(cell) > LONGEST_VALUE:
+        return False
+    text = bare_number(cell) if kind == "number" else " ".join(cell.split())
+    return bool(PATTERNS[kind].fullmatch(text))
 
 
-def kind_of(sample: pd.Series) -> Kind:
+def sample(cells: pd.Series, size: int = SAMPLE) -> pd.Series:
+    """Spread over the whole column, so that a title and a footer cannot outvote the data."""
+    return cells.iloc[:: len(cells) // size + 1]
+
+
+def kind_of(column: pd.Series) -> Kind:
     """What most of the cells that hold something are."""
-    cells = sample[~is_missing(sample)].tolist()
-    for kind in ("date", "clock", "number"):
-        if 2 * sum(looks_like(cell, kind) for cell in cells) >= max(1, len(cells)):
+    cells = [cell for cell in sample(column, 100) if not is_gap(cell)]
+    if len(cells) < 10:
+        cells = sample(column[~is_missing(column)], 100).tolist()
+    if not cells:
+        return "empty"
+    for kind in PATTERNS:
+        if 2 * sum(looks_like(cell, kind) for cell in cells) >= len(cells):
             return kind
     return "text"
 
 
+def folded(text: str) -> str:
+    """The same for spellings that differ only in letter case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def listing(names: Iterable[object], most: int = 20) -> str:
+    shown = [" ".join(str(name).split())[:40] for name in names]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
 def refuse(cells: pd.Series, bad: pd.Series, problem: str) -> NoReturn:
-    row = bad.idxmax()
-    raise InputError(f"row {row} of column {cells.name}: {cells[row][:40]!r} {problem}")
-
-
-def numbers(cells: pd.Series, separator: str) -> pd.Series:
-    """Floats, with NaN for a gap. The whole column decides whether the decimal mark is a comma."""
-    values = pd.to_numeric(cells, errors="coerce").astype(float)
-    unread = cells[values.isna()]
-    if not is_missing(unread).all() or separator == ";":
-        values = _spelled(cells[~is_missing(cells)], separator).reindex(cells.index)
-    else:  # `to_numeric` may be off in the last digit, and `float` is not
-        values[values.notna()] = cells[values.notna()].astype(float)
-    if (values.abs() > LARGEST).any():
-        refuse(cells, values.abs() > LARGEST, "is infinite or too large")
-    return values
-
-
-def _spelled(cells: pd.Series, separator: str) -> pd.Series:
-    text = cells.map(_bare).astype(str)
-    by_point, by_comma = (text.str.fullmatch(p) for p in (DECIMAL_POINT, DECIMAL_COMMA))
-    comma = by_comma.sum() > by_point.sum()
-    if by_point.all() and by_comma.all() and (marked := text.str.contains("[.,]")).any():
-        # Every mark has three digits after it: 1,234. Decimals would be on all cells or vary.
-        has_comma = text.str.contains(",").any()
-        if marked.all():
-            if has_comma and separator != ";":
-                refuse(cells, marked, "may hold a decimal comma or a thousands mark: remove it")
-            comma = has_comma
-        elif not (has_comma and separator == ","):
-            refuse(cells, marked, "may hold a decimal mark or a thousands mark: remove the latter")
-    if not (valid := by_comma if comma else by_point).all():
-        refuse(cells, ~valid, "is not a number")
-    if comma:
-        return text.str.replace(".", "").str.replace(",", ".").astype(float)
-    return text.str.replace(",", "").astype(float)
-
-
-def date_readings(cells: pd.Series) -> list[pd.DatetimeIndex]:
-    """Every different way to read the whole column as dates: 01/02/2024 has two."""
-    if re.search(r"\d[- ]?[qQ][1-4]$|^[qQ][1-4]", cells.iloc[0]):
-        cells = cells.str.replace(r"^([qQ]\d)[- ](\d{4})", r"\2\1", regex=True).str.replace(" ", "")
-    if re.fullmatch(r"\d{4}-?W\d\d", cells.iloc[0]):
-        cells = cells.str.replace(r"-?W(\d\d)$", r"-W\1-1", regex=True)  # its Monday
-    # Offsets matter within a day. Daily values keep their dates through a change of the clocks.
-    if cells.iloc[0][-6:-5] in "+-" and cells.str[10:19].nunique() == 1:
-        cells = cells.str.replace(r"(?<=:\d\d)[-+]\d\d:\d\d$", "", regex=True)
-    readings: list[pd.DatetimeIndex] = []
-    fewest = pd.Series(True, cells.index)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # pandas remarks on each guess
-        for group in _formats(cells.iloc[0]):
-            for form in group:
-                dates = pd.to_datetime(cells, format=form, errors="coerce", utc=True)
-                fewest = min(fewest, dates.isna(), key=np.count_nonzero)
-                if dates.notna().all():
-                    reading = _in_their_century(dates, form)
-                    readings += [] if any(map(reading.equals, readings)) else [reading]
-            if readings:
-                return readings
-    refuse(cells, fewest, "is not a date like the others")
-
-
-def _formats(example: str) -> list[list[str]]:
-    """Groups of ways to read dates, the quick and strict ones first."""
-    orders = [False] if re.match(r"\d{4}", example) else [False, True]
-    guesses = [guess_datetime_format(example, dayfirst) for dayfirst in orders]
-    strict = [f for f in guesses if f and "%Y" in f] or SHORT_YEARS + OTHER_FORMATS
-    # Candidate by cell, pandas swaps day and month where it must, so that is for unambiguous forms.
-    swappable = re.match(r"\d\d?[-/.]\d\d?[-/.]", example)
-    times = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-    loose = [day + time for day in SHORT_YEARS[:5] for time in times] if swappable else ["mixed"]
-    return [strict, loose]
-
-
-def _in_their_century(dates: pd.Series, form: str) -> pd.DatetimeIndex:
-    """Python reads the year 49 as 2049. Data is from the past, so such years go back a century."""
-    dates = dates.dt.tz_localize(None)
-    if "%y" in form:
-        future = dates.dt.year > pd.Timestamp.now().year + 1
-        dates = dates.mask(future, dates - pd.DateOffset(years=100))
-    return pd.DatetimeIndex(dates)
+    """Name the first bad cell. The index of `cells` holds the rows' numbers in the file."""
+    row, cell = cells.index[bad.argmax()], cells.iloc[bad.argmax()]
+    if cell == UNCOMPUTED:
+        raise InputError(
+            f"row {row} of column {cells.name} holds a formula that was never computed: "
+            "open the workbook in a spreadsheet program, and save it"
+        )
+    raise InputError(f"row {row} of column {cells.name}: {cell[:40]!r} {problem}")

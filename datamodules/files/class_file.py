@@ -9,8 +9,9 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.patterns import Patterns
 
-from .cells import numbers
-from .table_file import listing, read_table
+from .cells import listing
+from .numbers import numbers
+from .table_file import read_table
 
 FEWEST_ROWS, MOST_ROWS, MOST_CLASSES = 10, 200_000, 100
 

@@ -137,7 +137,8 @@ class Clock:
         """The inverse of `state`. It also opens the clock of a version-1 checkpoint."""
         if "slots" not in state:
             state = state | _version_1_unit(state)
-        return cls(**state | {name: tuple(state.get(name, ())) for name in ("days", "slots")})
+        lists: dict[str, Any] = {name: tuple(state.get(name, ())) for name in ("days", "slots")}
+        return cls(**state | lists)
 
 
 def _version_1_unit(state: dict[str, Any]) -> dict[str, Any]:

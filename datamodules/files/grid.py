@@ -1,5 +1,6 @@
 """Puts values on an even grid of time: oldest first, with NaN for each missing step."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -49,10 +50,12 @@ class RepeatedTimeError(InputError):
     """Two rows have the same time, as in a file of several series."""
 
 
-def best_grid(readings: list[Times], values: np.ndarray, rows: np.ndarray) -> Grid:
+def best_grid(
+    readings: list[Times], values: np.ndarray, rows: np.ndarray, column: str = "COLUMN"
+) -> Grid:
     """The reading that keeps the rows in order and leaves clearly the fewest steps missing.
 
-    `rows` numbers the values for error messages.
+    `rows` and `column` are for error messages.
     """
     in_order = [times for times in readings if _is_sorted(times.local)]
     grids, errors = [], []
@@ -69,7 +72,7 @@ def best_grid(readings: list[Times], values: np.ndarray, rows: np.ndarray) -> Gr
         named = " or ".join(_reading_in_words(grid.times) for grid in plausible)
         raise InputError(
             f"the dates can be read {named}: write them as 2024-01-31, or give their order, "
-            f"as in --time COLUMN={plausible[0].times.order}"
+            f"as in --time {shlex.quote(f'{column}={plausible[0].times.order}')}"
         )
     return plausible[0]
 
@@ -93,15 +96,12 @@ def _grid(times: Times, values: np.ndarray, rows: np.ndarray) -> Grid:
         return Grid(values, Clock(), times)
     if times.local[0] > times.local[-1]:
         times, values, rows = times.take(slice(None, None, -1)), values[::-1], rows[::-1]
-    # A Sunday that is always empty is as closed as one that is always left out.
+    fits = list(_fits(times, values))
     present = ~np.isnan(values)
-    fits = list(_fits(times.take(present), values[present])) if present.sum() > 1 else []
-    if not present.all():
-        is_closed = [bool(fit.clock.slots) for fit, _ in fits]
-        fits = [
-            *_fits(times, values),
-            *(f for f, c in zip(fits, is_closed, strict=True) if c),
-        ] or fits
+    if 1 < present.sum() < len(values):
+        # A Sunday that is always empty is as closed as one that is always left out.
+        without_empty = _fits(times.take(present), values[present])
+        fits += [(fit, ordered) for fit, ordered in without_empty if fit.clock.slots]
     if not fits:
         raise _irregular(times, rows)
     fit, ordered = min(fits, key=lambda pair: (not pair[0].exact, pair[0].length))

@@ -1,136 +1,154 @@
-"""A series from a user's file: which column holds the values, and which the times."""
+"""A series from a table: runs the stages after it, and says what they understood."""
 
-import re
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
-from perceptron_lab.datamodules.series import Series
 
-from .cells import date_readings, is_missing, looks_like, numbers, refuse
-from .clock import Clock
-from .grid import MAX_LENGTH, Times, best_grid
-from .table_file import SAMPLE, Table, listing, read_table
+from .across import time_down_the_rows
+from .cells import listing
+from .clock import Clock, time_in_words
+from .columns import looks_like_time, part_named, time_candidates, values_column
+from .grid import MAX_LENGTH, ORDERS, Grid, RepeatedTimeError, best_grid
+from .numbers import without_codes
+from .table_file import Table, is_unnamed, read_table
+from .time_axis import asked_for, time_readings
 
-CALENDAR_NAMES = r"(?i)(year|yr|month|week|day|date)( \(.*\))?"
-COUNTER_NAMES = r"(?i)(time|timestamp|t|index|idx|id|step|period)( \(.*\))?"
+
+class Series(NamedTuple):
+    values: np.ndarray
+    """Oldest first, on an even grid, with NaN for each gap."""
+    clock: Clock = Clock()
+    name: str | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences on how it was read: the sheet, the time columns, codes for missing values."""
+
+    def trimmed(self) -> "Series":
+        """From the first value to the last, without empty cells before or after."""
+        present = np.flatnonzero(~np.isnan(self.values))
+        first, last = (int(present[0]), int(present[-1])) if len(present) else (0, -1)
+        values = self.values[first : last + 1]
+        return self._replace(values=values, clock=self.clock.starting_at(first))
+
+    def describe(self) -> str:
+        """All that was understood, in plain sentences."""
+        gaps = int(np.isnan(self.values).sum())
+        text = f"Read {len(self.values) - gaps:,} values" + (
+            f" of {self.name}" if self.name else ""
+        )
+        if self.clock != Clock():
+            first, last = map(time_in_words, self.clock.at(np.array([0, len(self.values) - 1])))
+            in_utc = " UTC" if self.clock.unit == "utc" and not self.clock.zone else ""
+            text += f", from {first} to {last}{in_utc} in steps of {self.clock.pace()}"
+        text += {0: ", with no gaps.", 1: ", with 1 gap."}.get(gaps, f", with {gaps:,} gaps.")
+        if self.clock.zone_is_guessed:
+            text += f" The clocks change as they do in {self.clock.zone}."
+        return " ".join([text, *self.notes])
 
 
-def read_series(path: Path, column: str | None = None, usual: str | None = None) -> Series:
+def read_series(
+    source: Path | pd.DataFrame,
+    column: str | None = None,
+    usual: str | None = None,
+    *,
+    time: Sequence[str] | None = None,
+    sheet: str | None = None,
+    missing: Sequence[str] | None = None,
+    where: Sequence[str] | None = None,
+) -> Series:
     """`usual` is the column to take if none is asked for and the file has it."""
-    table = read_table(path)
+    table = read_table(source, sheet, missing, where, wanted=column or usual)
     if len(table.cells) > MAX_LENGTH:
-        raise InputError(f"{path} has more than the limit of {MAX_LENGTH:,} rows")
-    numeric = [name for name, kind in table.kinds.items() if kind == "number"]
-    counters = [name for name in numeric if _is_counter(table, name, name == numeric[0])]
-    column = column or (usual if usual in table.kinds else None)
-    chosen = (
-        table.column(column, "--column") if column else _values_column(table, numeric, counters)
-    )
-    counters = [name for name in counters if name != chosen]
-    name = None if re.fullmatch(r"column \d+", chosen) else chosen
+        raise InputError(f"the table has more than the limit of {MAX_LENGTH:,} rows")
+    if not (column and (table.find(column) or column.isdecimal())):
+        table = time_down_the_rows(table)
 
-    filled = table.cells[(table.cells != "").any(axis=1)]
-    readings = _time_readings(table, filled, counters)
-    if not readings:
-        # With no times to show otherwise, an empty row is a gap, unless every other row is empty.
-        rows = filled if (np.diff(filled.index) > 1).all() else table.cells
-        return Series(numbers(rows[chosen], table.separator).to_numpy(), Clock(), name)
-    values = numbers(filled[chosen], table.separator).to_numpy()
-    times = [Times(r, order=o) for r, o in zip(readings, ["mdy", "dmy", "ymd"], strict=False)]
-    return Series(*best_grid(times, values, filled.index.to_numpy())[:2], name)
-
-
-def _is_counter(table: Table, name: str, leftmost: bool) -> bool:
-    """A year or an index. A steadily growing quantity is not one, nor is a temperature named T."""
-    if re.fullmatch(CALENDAR_NAMES, name):
-        return True
-    cells = table.cells[name].iloc[:SAMPLE]
-    cells = cells[cells.map(looks_like).astype(bool)]
-    named = re.fullmatch(COUNTER_NAMES, name)
-    if not (leftmost or named) or len(cells) < 3:
-        return False
-    if _compact_format(cells):
-        return True
-    steps = np.diff(numbers(cells, table.separator))
-    usual = np.median(steps)
-    if not usual or np.mean(steps * usual > 0) < 0.9:
-        return False
-    if named or "date" in table.kinds.values():
-        return bool(named or np.mean(steps == np.sign(usual)) > 0.9)
-    # Even steps, but for gaps and for the rounding of a year such as 1949.083.
-    decimals = cells.str.extract(r"[.,](\d*)$")[0].fillna("").str.len().max()
-    return bool(np.mean(np.abs(steps - usual) <= 1.5 * 10.0**-decimals * (decimals > 0)) > 0.7)
-
-
-def _values_column(table: Table, numeric: list[str], counters: list[str]) -> str:
-    candidates = [name for name in numeric if name not in counters]
-    if len(candidates) > 1:
-        hint = " (save a single column of decimal commas with a header)" * (
-            table.separator == "," and candidates == ["column 1", "column 2"]
-        )
-        raise InputError(
-            f"several columns hold numbers: {listing(candidates)}. Choose one with --column{hint}"
-        )
-    if candidates:
-        return candidates[0]
-    texts = [name for name, kind in table.kinds.items() if kind == "text"]
-    if (
-        numeric
-        and not texts
-        and (len(table.kinds) > 1 or not re.fullmatch(CALENDAR_NAMES, numeric[0]))
-    ):
-        return numeric[-1]  # a straight line, such as 1, 2, 3, can be the series itself
-    raise InputError(
-        f"no column holds the series' values; the columns are {listing(list(table.kinds))}. "
-        "Choose one with --column"
-    )
-
-
-def _compact_format(cells: pd.Series) -> str | None:
-    """The format of dates that look like integers, such as 19580329 or 195803."""
-    stem = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])"
-    forms = {"%Y%m": stem, "%Y%m%d": stem + r"(0[1-9]|[12]\d|3[01])"}
-    sample = cells.iloc[:SAMPLE]
-    return next(
-        (f for f, p in forms.items() if sample.str.fullmatch(p + r"(\.0+)?").mean() > 0.95), None
-    )
-
-
-def _time_readings(table: Table, rows: pd.DataFrame, counters: list[str]) -> list[pd.Index]:
-    """The possible time axes; none if the file has no times."""
-    dates, clocks = ([n for n, k in table.kinds.items() if k == kind] for kind in ("date", "clock"))
-    parts = {n.lower(): n for n in table.kinds if n.lower() in ("year", "month", "day")}
-    compact = [name for name in counters if _compact_format(rows[name])]
-    named = [name for name in counters if re.match("(?i)year|yr|date|time", name)]
-    if not dates and "year" in parts and "month" in parts:
-        cells = rows[parts["year"]] + "-" + rows[parts["month"]] + "-"
-        return [*date_readings((cells + rows.get(parts.get("day"), "1")).rename("year and month"))]
-    name = next(iter(dates + compact + named + counters), None)
+    name = table.column(column, "--column") if column else table.find(usual or "")
+    asked, order = asked_for(table, time) if time else ([], None)
     if name is None:
-        return [_seconds(rows[clock]) for clock in clocks[:1]]
-    cells = rows[name]
-    if is_missing(cells).any():
-        refuse(cells, is_missing(cells), "is no time: fill it in, or delete the row")
-    if dates:
-        return [*date_readings(cells + " " + rows[clocks[0]].rename(name) if clocks else cells)]
-    if compact:
-        times = pd.to_datetime(
-            cells.str.replace(r"\.0+$", "", regex=True),
-            format=_compact_format(cells),
-            errors="coerce",
+        guessed = time_candidates(table, None)
+        name = values_column(table, [each for columns in [asked, *guessed] for each in columns])
+    if name in asked:
+        raise InputError(f"column {name} cannot be both the time and the values")
+    candidates = [asked] * bool(asked) if time else time_candidates(table, name)
+
+    values, notes = without_codes(table.numbers(name).to_numpy(), missing, name)
+    if candidates:
+        columns, grid = _on_the_one_axis(table, candidates, order, values, name)
+        values, clock = grid.values, grid.clock
+        in_order = f", read {ORDERS[grid.times.order]}" if grid.times.order else ""
+        counts = f": 0 to {len(values) - 1}, in steps of 1" if clock == Clock() else ""
+        timing = f"The times are from {listing(columns)}{in_order}{counts}."
+    else:
+        columns, values, clock = [], _with_empty_rows(table, values), Clock()
+        timing = "The rows are taken as equal steps, oldest first."
+    if unused := [
+        n for n in table.kinds if n not in (name, *columns) and looks_like_time(table, n)
+    ]:
+        timing += f" Not used as time: {listing(unused)} (--time chooses)."
+    if is_unnamed(name) and len(table.kinds) > 1:
+        timing = f"The values are from {name}. {timing}"
+    return Series(values, clock, None if is_unnamed(name) else name, (*table.notes, timing, *notes))
+
+
+def _with_empty_rows(table: Table, values: np.ndarray) -> np.ndarray:
+    """With no times to show otherwise, an empty row is a gap, unless every other row is empty."""
+    rows = table.cells.index
+    if not len(table.empty_rows) or (np.diff(rows) > 1).all():
+        return values
+    return pd.Series(values, rows).reindex(rows.union(table.empty_rows)).to_numpy()
+
+
+def _on_the_one_axis(
+    table: Table, candidates: list[list[str]], order: str | None, values: np.ndarray, name: str
+) -> tuple[list[str], Grid]:
+    """Several columns of dates may do, if they put the values in the same places."""
+    grids, errors = [], []
+    for columns in candidates:
+        try:
+            readings = time_readings(table, columns, order)
+            grids.append(
+                (columns, best_grid(readings, values, table.cells.index.to_numpy(), columns[0]))
+            )
+        except RepeatedTimeError as error:
+            errors.append(_several_series(table, columns, name, error))
+        except InputError as error:
+            errors.append(error)
+    if not grids:
+        raise errors[0]
+    first = grids[0][1].values
+    if not all(np.array_equal(first, grid.values, equal_nan=True) for _, grid in grids):
+        names = listing(columns[0] for columns, _ in grids)
+        raise InputError(f"several columns can be the time: {names}. Choose one with --time")
+    return grids[0]
+
+
+def _several_series(table: Table, times: list[str], values: str, error: InputError) -> InputError:
+    """Says how to choose a series, if other columns tell apart the rows that share a time."""
+    cells = table.cells
+    others = [n for n in cells if n not in (*times, values) and not part_named(n)]
+    counts = {name: cells[name].nunique() for name in others}
+    labels = [name for name, count in counts.items() if 1 < count <= len(cells) / 3]
+    keys: list[str] = []
+    repeats = cells.duplicated(times).sum()
+    # Text first, and then the columns with few values: those are likeliest to name a series.
+    for name in sorted(labels, key=lambda name: (table.kinds[name] != "text", counts[name])):
+        fewer = cells.duplicated([*times, *keys, name]).sum()
+        if fewer < 0.99 * repeats and repeats > len(cells) / 10:
+            keys, repeats = [*keys, name], fewer
+    if not keys or repeats > len(cells) / 10:
+        return InputError(
+            f"{error}. If more columns tell the time, name them all with --time; "
+            "--time none takes the rows as equal steps"
         )
-        if times.isna().any():
-            refuse(cells, times.isna(), "is not a date like the others")
-        return [pd.DatetimeIndex(times)]
-    return [pd.Index(numbers(cells, table.separator))]
-
-
-def _seconds(cells: pd.Series) -> pd.Index:
-    """Times of day without dates, as seconds from the first midnight."""
-    times = pd.to_datetime(cells, format="mixed", errors="coerce")
-    if times.isna().any():
-        refuse(cells, times.isna(), "is not a time of day")
-    return pd.Index(np.unwrap((times - times.dt.normalize()).dt.total_seconds(), period=86_400))
+    series = cells[keys].drop_duplicates()
+    example = " ".join(shlex.quote(f"{key}={series[key].iloc[0]}") for key in keys)
+    return InputError(
+        f"the table holds {len(series):,} series, told apart by {listing(keys)}: "
+        f"{listing(map('/'.join, series.to_numpy()), 10)}. Choose one, as in --where {example}"
+    )

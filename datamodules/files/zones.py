@@ -38,13 +38,19 @@ def summer_time_readings(local: pd.DatetimeIndex) -> Iterator[tuple[str, pd.Date
     """Each zone in which these wall-clock times, oldest first, skip or repeat an hour as the
     clocks change; and the times in UTC."""
     gaps = np.diff(local.to_numpy())
-    odd = np.flatnonzero(gaps != np.median(gaps))
-    before, after = local[odd], local[odd + 1]
+    step = np.median(gaps)
+    jumps = np.flatnonzero(gaps != step)
+    if not len(jumps):
+        return
+    before, after, repeated = local[jumps], local[jumps + 1], local.duplicated()
+    # Among many gaps, one may fall on some country's skipped hour by chance. A repeat cannot.
+    enough = 1 if repeated.any() else len(jumps) / 3
     for zone in SUMMER_TIME_ZONES:
         passed = _in_utc(after, zone, summer=False) - _in_utc(before, zone, summer=True)
-        explains_a_jump = (passed == np.median(gaps)).any()
-        if explains_a_jump and not (utc := _in_utc(local, zone, ~local.duplicated())).hasnans:
-            yield zone, utc
+        if (passed == step).sum() >= enough:
+            utc = _in_utc(local, zone, summer=~repeated)
+            if not utc.hasnans:
+                yield zone, utc
 
 
 def _in_utc(local: pd.DatetimeIndex, zone: str, summer: bool | np.ndarray) -> pd.DatetimeIndex:

@@ -103,7 +103,7 @@ def test_a_workbook_reads_like_the_clean_file(read, tmp_path):
     frame = pd.DataFrame({"date": DATES, "sales": VALUES})
     frame.to_excel(tmp_path / "data.xlsx", index=False, startrow=2, startcol=1)
     series, clean = read_series(tmp_path / "data.xlsx"), read(CLEAN)
-    assert (series.values.tolist(), *series[1:]) == (clean.values.tolist(), *clean[1:])
+    assert (series.values.tolist(), *series[1:3]) == (clean.values.tolist(), *clean[1:3])
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_a_change_of_the_clocks_is_no_gap(read, step):
         (lines("t,x", [f"{i + 0.5 * (i == 9)},{i % 7}" for i in range(40)]), "unevenly spaced"),
         (
             lines("d,x", [f"01/02/{1950 + i},{i % 7}" for i in range(40)]),
-            "month first .* or day first",
+            "day first .* or month first",
         ),
         (bytes(range(256)) * 9, "not text"),
     ],

@@ -1,0 +1,97 @@
+"""A column of text as numbers, and the numbers that only stand for "missing"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from .cells import DECIMAL_COMMA, DECIMAL_POINT, bare_number, is_missing, refuse
+
+LARGEST = 1e50
+NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(5)]
+FILL_VALUES = [8888, 7777, 32767, 32768, 65535, 1e20, 1e30, 9.96921e36]
+CODES = np.array([-9, -9.9, -9.99, *(sign * c for c in NINES + FILL_VALUES for sign in (1, -1))])
+
+
+def numbers(cells: pd.Series, separator: str) -> pd.Series:
+    """Floats, with NaN for a gap. The whole column decides whether the decimal mark is a comma."""
+    is_plain = pd.to_numeric(cells, errors="coerce").notna()
+    has_other_spellings = not is_missing(cells[~is_plain]).all()
+    point_may_mark_thousands = (
+        separator in (";", "\t") and cells.head(100).str.match(r"\d{3}$").any()
+    )
+    if has_other_spellings or point_may_mark_thousands:
+        spellings = cells.drop_duplicates()
+        spellings = spellings[~is_missing(spellings)]
+        values = cells.map(_spelled(spellings, separator).set_axis(spellings)).astype(float)
+    else:  # `to_numeric` may be off in the last digit, and `float` is not
+        values = cells.where(is_plain).astype(float)
+    if (values.abs() > LARGEST).any():
+        refuse(cells, values.abs() > LARGEST, "is infinite or too large")
+    return values
+
+
+def _spelled(cells: pd.Series, separator: str) -> pd.Series:
+    text = cells.map(bare_number).astype(object)
+    by_point, by_comma = (text.str.fullmatch(p) for p in (DECIMAL_POINT, DECIMAL_COMMA))
+    comma = by_comma.sum() > by_point.sum()
+    if by_point.all() and by_comma.all():
+        comma = _has_decimal_comma(cells, separator)
+    if not (valid := by_comma if comma else by_point).all():
+        refuse(cells, ~valid, "is not a number. If it stands for a gap, name it with --missing")
+    if comma:
+        return text.str.replace(".", "").str.replace(",", ".").astype(float)
+    return text.str.replace(",", "").astype(float)
+
+
+def _has_decimal_comma(cells: pd.Series, separator: str) -> bool:
+    """For a column in which every mark has three digits after it, as in 1,234."""
+    marked, has_comma = cells.str.contains("[.,]"), cells.str.contains(",").any()
+    if not marked.any() or cells.str.contains("[$£¥₹]").any():
+        return False
+    # Decimals would be on all cells, or would vary in number. The habits of the file must agree.
+    cells_suggest_thousands = not marked.all()
+    habits_suggest_thousands = has_comma and separator != ";"
+    if cells_suggest_thousands != habits_suggest_thousands:
+        refuse(cells, marked, "may hold a decimal mark or a thousands mark: remove the latter")
+    return bool(has_comma and not cells_suggest_thousands)
+
+
+def given_codes(missing: Sequence[str]) -> list[float]:
+    """Those of the user's codes for "missing" that are numbers."""
+    text = pd.Series([bare_number(code).replace(",", ".") for code in missing], dtype=object)
+    return [float(code) for code in text[pd.to_numeric(text, errors="coerce").notna()]]
+
+
+def far_codes(values: np.ndarray, usual: np.ndarray | None = None) -> list[float]:
+    """The numbers such as −999 that lie far outside the `usual` values: by default, the others."""
+    is_code = np.isin(values, CODES)
+    usual = values[~is_code & ~np.isnan(values)] if usual is None else usual
+    if not len(usual) or usual.min() == usual.max():
+        return []
+    low, high = usual.min(), usual.max()
+
+    def is_far(code: float) -> bool:
+        distance = max(low - code, code - high) / (high - low)
+        # A real value is seldom exactly −99.99, but it may well be 99 or −9.
+        return low >= 0 or distance > 0.5 if code <= -99 else distance > 3
+
+    return [float(code) for code in np.unique(values[is_code]) if is_far(code)]
+
+
+def without_codes(
+    values: np.ndarray, missing: Sequence[str] | None, name: str
+) -> tuple[np.ndarray, list[str]]:
+    """NaN in place of the user's codes, or else of the far ones; and a sentence on it."""
+    codes = far_codes(values) if missing is None else given_codes(missing)
+    is_code = np.isin(values, codes)
+    if not is_code.any():
+        return values, []
+    found = " and ".join(f"{code:.10g}" for code in np.unique(values[is_code]))
+    note = f"In {name}, {found} stands for a gap ({is_code.sum():,} of {len(values):,} cells)"
+    reason = (
+        ": it is far from the other values. To keep it, give --missing none"
+        if missing is None
+        else ""
+    )
+    return np.where(is_code, np.nan, values), [f"{note}{reason}."]

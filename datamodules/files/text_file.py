@@ -1,0 +1,145 @@
+"""The cells of a text file: its separator is found, and its comments are set aside."""
+
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from bs4.dammit import UnicodeDammit
+
+from perceptron_lab.datamodules.errors import InputError
+
+from .cells import PATTERNS, SAMPLE, looks_like
+from .sheet import Sheet, check_size
+
+NO_SEPARATOR = "\x1f"
+# Excel's errors, such as #N/A, and a column named # begin like a comment.
+COMMENT = r"(?:#(?!N/A|DIV/0|VALUE|NUM|NULL|REF|NAME|[,;\t\"]{unless})|//|```)"
+
+
+def read_text(path: Path) -> Sheet:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise InputError(f"{path} is not text: save it as CSV or xlsx")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    ends = _lines_at_both_ends(text)
+    comment = _comment_pattern(ends)
+    lines = [line for line in ends if not comment.match(line)]
+    separator = _separator(lines)
+    width = max([1, *map(len, _split(lines, separator))])
+    check_size(path, text.count("\n") + 1, width)
+
+    # A comment may be wider than the table, so it becomes a row of one cell. In a quoted cell a
+    # line may begin like a comment too, and its closing quote must stay.
+    mark = "\x1e"
+    if any(start in text for start in ("#", "//", "```")):
+        whole_line = rf'(?m){comment.pattern}[^"\n]*(?:"[^"\n]*"[^"\n]*)*$'
+        text = re.sub(whole_line, f"{mark}#", text)
+    cells = _parse(path, text, separator, width)
+    first = cells[0]
+    starts = first.to_numpy().astype("U1")
+    suspects = first[(starts == "#") | (starts == "/") | (starts == mark)]
+    comments = suspects.index[suspects.str.match(rf"{mark}|{comment.pattern}(?=.)")]
+    cells = cells.drop(comments).apply(lambda column: column.map(str.strip).astype(object))
+    return Sheet(cells, separator, commented_names=_last_comment(ends, comment, separator))
+
+
+def _lines_at_both_ends(text: str) -> list[str]:
+    *head, rest = text.split("\n", SAMPLE)
+    tail = rest.rsplit("\n", SAMPLE)[-SAMPLE:]
+    return [line for line in head + tail if line.strip()]
+
+
+def _comment_pattern(lines: list[str]) -> re.Pattern[str]:
+    """Where many of the last rows begin like #1001, a comment needs a space after its sign."""
+    last = lines[len(lines) // 2 :]
+    hashes = sum(bool(re.match(r'"?#(?!N/A|DIV/0)\w', line)) for line in last)
+    are_data = hashes > 0.2 * len(last)
+    return re.compile("^[ \t]*" + COMMENT.format(unless=r"|\w" if are_data else ""))
+
+
+def _last_comment(lines: list[str], comment: re.Pattern[str], separator: str) -> list[str]:
+    """The cells of the comment just above the first row. NumPy writes the names there."""
+    first_row = next((i for i, line in enumerate(lines) if not comment.match(line)), 0)
+    if not first_row:
+        return []
+    [names] = _split([lines[first_row - 1].lstrip("#/ \t")], separator)
+    return [name.strip() for name in names]
+
+
+def _parse(path: Path, text: str, separator: str, width: int) -> pd.DataFrame:
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(text.encode(errors="replace") + b"\n"),
+            sep=r"\s+" if separator == " " else separator,
+            names=range(width + 1),  # a spare column, or pandas takes a longer row for an index
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        raise InputError(f"{path} is not a table: {str(error).split('C error: ')[-1]}") from None
+    if not isinstance(cells.index, pd.RangeIndex):
+        raise InputError(f"{path} is not a table: its first row has more cells than the others")
+    cells.index += 1
+    return cells if (cells[width].to_numpy() != "").any() else cells.drop(columns=width)
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == " ":
+        lines = [" ".join(re.split("[ \t]+", line.strip(" \t"))) for line in lines]
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise InputError(
+            "a line is too long for a table, or a quotation mark is never closed"
+        ) from None
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits most lines of data, evenly, into the most numbers and dates."""
+    numeric = [line for line in lines if re.match(r'[\s"|]*[-+]?[\d.]', line)]
+    data = numeric if 2 * len(numeric) > len(lines) else lines
+    if _is_one_column_of_numbers(lines, data):
+        return NO_SEPARATOR
+    merits = {each: merit for each in "\t;|," if (merit := _merit(_split(data, each)))}
+    # Tabs stand only between cells, but spaces also inside names, dates and sentences.
+    best = "\t" if "\t" in merits else max(merits, key=merits.__getitem__, default=NO_SEPARATOR)
+    by_spaces = _merit(_split(data, " "))
+    if by_spaces is None:
+        return best
+    spaces_do_better = by_spaces.typed == 1 > merits[best].typed if merits else by_spaces.typed > 0
+    return " " if spaces_do_better else best
+
+
+class Merit(NamedTuple):
+    is_even: bool
+    """Nearly all rows have as many cells."""
+    typed: float
+    """The share of cells that are numbers, dates or times."""
+
+
+def _merit(rows: list[list[str]]) -> Merit | None:
+    """None if most lines were not split at all."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if 2 * widths.total() <= len(rows):
+        return None
+    cells = [cell.strip() for row in rows[len(rows) // 2 :][:20] for cell in row[:50]]
+    typed = sum(any(looks_like(cell, kind) for kind in PATTERNS) for cell in cells)
+    return Merit(max(widths.values()) >= 0.8 * len(rows), typed / max(1, len(cells)))
+
+
+def _is_one_column_of_numbers(lines: list[str], data: list[str]) -> bool:
+    """Lines such as 316,1 are one number if a header, or a whole number, shows a single column."""
+    if not data or not all(looks_like(line.strip()) for line in data):
+        return False
+    mark = "," if any("," in line for line in data) else " "
+    above = [line.strip() for line in lines[: lines.index(data[0])][-1:]]
+    has_single_cell = any(mark not in line.strip() for line in above + data)
+    starts = pd.to_numeric(pd.Index([line.split(mark)[0] for line in data]), errors="coerce")
+    counts_up = starts.is_unique and starts.is_monotonic_increasing
+    return has_single_cell and not counts_up and mark not in "".join(above)

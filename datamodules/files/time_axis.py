@@ -1,0 +1,201 @@
+"""The time of each row, from one column or from several."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from perceptron_lab.datamodules.errors import InputError
+
+from .cells import is_gap, listing, refuse
+from .columns import (
+    DATE_WORDS,
+    PART_NAMES,
+    has_word,
+    is_compact_date,
+    is_time_of_day,
+    part_named,
+    part_numbers,
+)
+from .dates import NOT_A_DATE, date_readings, times_of_day
+from .grid import Times
+from .table_file import Table, is_unnamed
+
+SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+SERIAL_DAYS = (10_000, 80_000)
+"""The years 1927 to 2119, as spreadsheets count days."""
+UNIX_SECONDS = (3e8, 5e9)
+"""The years 1979 to 2128."""
+
+
+def asked_for(table: Table, time: Sequence[str]) -> tuple[list[str], str | None]:
+    """The columns that `--time` names, and the order of dates that it gives."""
+    if tuple(time) == ("none",):
+        return [], None
+    columns, order = [], None
+    for word in time:
+        wanted, _, form = (word, "", "") if table.find(word) else word.partition("=")
+        order = form or order
+        each = [wanted] if table.find(wanted) else wanted.split(",")
+        columns += [table.column(name.strip(), "--time") for name in each]
+    parts = list(PART_NAMES)
+    if all(map(part_named, columns)):
+        columns.sort(key=lambda name: parts.index(part_named(name) or ""))
+    columns.sort(key=lambda name: table.kinds[name] != "date" or is_time_of_day(table, name))
+    return list(dict.fromkeys(columns)), order
+
+
+def time_readings(table: Table, columns: list[str], order: str | None = None) -> list[Times]:
+    """Each possible reading. The columns run from the coarsest to the finest."""
+    if len(columns) > 1:  # people write a year or a date only where it changes
+        coarse = table.cells[columns[:-1]]
+        filled = coarse.mask(coarse == "").ffill().fillna("")
+        table = replace(table, cells=table.cells[columns].assign(**filled))
+    for name in columns:
+        _check_filled(table.cells[name])
+    first, *finer = columns
+    if finer and table.kinds[first] == "number" and _is_year(table, first):
+        dates, finer = _from_year(table, first, finer)
+        readings = [Times(dates)]
+    else:
+        readings = _from_one_column(table, first, order)
+    if not finer:
+        return readings
+
+    within, offset = _within_the_day(table, finer)
+    if not isinstance(readings[0].local, pd.DatetimeIndex):  # day 1, day 2, …
+        return [Times(_spans(table.numbers(first), "day") + within)]
+    local = [times.local.normalize() + within for times in readings]
+    return [
+        times._replace(local=moments, utc=None if offset is None else moments - offset)
+        for times, moments in zip(readings, local, strict=True)
+    ]
+
+
+def _check_filled(cells: pd.Series) -> None:
+    short = cells[np.fromiter(map(len, cells.to_numpy()), int, len(cells)) < 8]
+    if gaps := [cell for cell in short.unique() if is_gap(cell)]:
+        refuse(cells, cells.isin(gaps), "is no time: fill it in, or delete the row")
+
+
+def _is_year(table: Table, name: str) -> bool:
+    return part_named(name) != "day" and bool(part_numbers(table.cells[name].head(1)).iloc[0] > 999)
+
+
+def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
+    cells = table.cells[name]
+    if not order and is_time_of_day(table, name):
+        return [Times(_elapsed(cells))]
+    if order or table.kinds[name] != "number":
+        return date_readings(cells, order)
+    if is_compact_date(cells) and not has_word(name, "week"):
+        return [Times(_compact_dates(cells))]
+    if has_word(name, "week|yearweek") and cells.str.fullmatch(r"\d{6}").all():
+        return date_readings(cells.str[:4] + "-W" + cells.str[4:])
+    values = table.numbers(name)
+    if has_word(name, DATE_WORDS + "|day") and values.between(*SERIAL_DAYS).all():
+        return [Times(pd.Timestamp("1899-12-30") + _spans(values, "day").round("s"))]
+    for per_second in 1, 1e3, 1e6, 1e9:
+        may_be_unix = has_word(name, DATE_WORDS + "|time|t") or is_unnamed(name)
+        if may_be_unix and (values / per_second).between(*UNIX_SECONDS).all():
+            moments = pd.Timestamp("1970") + _spans(values / per_second, "second")
+            return [Times(moments, moments)]
+    return [Times(pd.Index(values))]
+
+
+def _spans(counts: pd.Series, unit: str) -> pd.TimedeltaIndex:
+    microseconds = (counts.to_numpy() * SECONDS[unit] * 1e6).round()
+    if np.abs(microseconds).max() > 2**61:
+        raise InputError(f"column {counts.name} holds numbers too large to be {unit}s")
+    return pd.TimedeltaIndex(microseconds.astype("m8[us]"))
+
+
+def _elapsed(cells: pd.Series) -> pd.TimedeltaIndex:
+    """Durations, or times of day without dates, counted on through each midnight."""
+    spans, _ = times_of_day(cells.to_numpy(), cells)
+    day = pd.Timedelta(days=1)
+    if spans.max() > day:
+        return spans
+    steps = np.diff(spans.as_unit("us").asi8)
+    direction = np.sign(np.median(steps)) if len(steps) else 0
+    # Only a long way back is the next day. A short one is a row out of order.
+    turns = direction * steps < -min(12 * 3600e6, np.ptp(spans.as_unit("us").asi8) / 2)
+    is_timetable = np.mean(turns) < 0.35 if len(steps) else False
+    days = np.concatenate([[0], np.cumsum(turns & is_timetable)]) * int(direction)
+    return spans + _spans(pd.Series(days - days.min()), "day")
+
+
+def _compact_dates(cells: pd.Series) -> pd.DatetimeIndex:
+    digits = cells.str.replace(r"\.0+$", "", regex=True)
+    length = int(digits.str.len().median())
+    dates = pd.to_datetime(digits, format="%Y%m%d%H%M%S"[: length - 2], errors="coerce")
+    if (bad := dates.isna() | (digits.str.len() != length)).any():
+        refuse(cells, bad, NOT_A_DATE)
+    return pd.DatetimeIndex(dates)
+
+
+def _part(table: Table, name: str, lowest: int, highest: int, what: str) -> pd.Series:
+    values = part_numbers(table.cells[name])
+    if not (valid := values.between(lowest, highest)).all():
+        refuse(table.cells[name], ~valid, f"is not {what}")
+    return values.astype(int)
+
+
+def _part_of_year(table: Table, name: str) -> str:
+    """What a column after the year counts: by its name, or else by how far it counts."""
+    if (part := part_named(name)) in ("quarter", "month", "week", "day"):
+        return part
+    values = part_numbers(table.cells[name])
+    is_names = table.kinds[name] == "text" and not table.cells[name].str.match(r"(?i)[qhw]").any()
+    limits = {"half": 2, "quarter": 4, "month": 12, "week": 53}
+    fitting = (part for part, most in limits.items() if values.quantile(0.9) <= most)
+    return "month" if is_names else next(fitting, "day")
+
+
+def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIndex, list[str]]:
+    """The dates, and the columns that remain for the time of day."""
+    years = (_part(table, name, 1000, 9999, "a year").to_numpy() - 1970).astype("M8[Y]")
+    column, *rest = finer
+    part = _part_of_year(table, column)
+    has_day = part in ("month", "week") and rest and not is_time_of_day(table, rest[0])
+    if part == "week":  # the Monday of the week that holds 4 January begins the first
+        monday = np.busday_offset(years.astype("M8[D]") + 3, 0, "backward", weekmask="Mon")
+        dates = monday + 7 * (_part(table, column, 0, 53, "a week").to_numpy() - 1)
+    elif part == "day":
+        dates = years.astype("M8[D]") + _part(table, column, 1, 366, "a day").to_numpy() - 1
+    else:
+        months = {"half": 6, "quarter": 3, "month": 1}[part]
+        count = _part(table, column, 1, 12 // months, f"a {part}").to_numpy()
+        dates = (years.astype("M8[M]") + months * (count - 1)).astype("M8[D]")
+    if has_day:
+        day, *rest = rest
+        starts, dates = dates, dates + _part(table, day, 1, 31, "a day").to_numpy() - 1
+        overflows = dates.astype("M8[M]") != starts.astype("M8[M]")
+        if part == "month" and overflows.any():
+            cells = table.cells[day]
+            refuse(cells, pd.Series(overflows, cells.index), "is not a day of that month")
+    return pd.DatetimeIndex(dates.astype("M8[us]")), rest
+
+
+def _within_the_day(
+    table: Table, columns: list[str]
+) -> tuple[pd.TimedeltaIndex, pd.TimedeltaIndex | None]:
+    """The time since midnight, and the offset from UTC if it is given."""
+    first, *finer = columns
+    cells = table.cells[first]
+    if len(finer) > 2:
+        raise InputError(f"--time: {listing(columns)} are more than an hour, minute and second")
+    if is_time_of_day(table, first) or re.search(r"\.\d\d$", cells.iloc[0]):
+        return times_of_day(cells.to_numpy(), cells)
+    counts = _part(table, first, 0, 2400, "a time of day")
+    if counts.max() > 24 and counts.nunique() == counts.max() - counts.min() + 1:
+        spans = _spans((counts - counts.min()) / counts.nunique(), "day")  # 48 half-hours, say
+    elif counts.max() > 24:  # 930 is 09:30
+        spans = _spans(counts // 100 * 60 + counts % 100, "minute")
+    else:
+        spans = _spans(counts, "hour")
+    for name, unit in zip(finer, ("minute", "second"), strict=False):
+        spans += _spans(_part(table, name, 0, 59, f"a {unit}"), unit)
+    return spans, None

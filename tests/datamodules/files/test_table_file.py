@@ -1,0 +1,162 @@
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from perceptron_lab import InputError
+from perceptron_lab.datamodules.files.numbers import far_codes
+from perceptron_lab.datamodules.files.series_file import read_series
+from perceptron_lab.datamodules.files.table_file import read_table
+
+VALUES = np.random.default_rng(0).normal(20, 3, 30).round(2)
+DAYS = pd.date_range("2024-01-01", periods=30)
+DATED = [f"{day:%F},{value}" for day, value in zip(DAYS, VALUES, strict=True)]
+PAIRS = [f"{value},{i % 7}.5" for i, value in enumerate(VALUES)]
+PETS = [f"{['cat', 'dog'][i % 2]},{['a', 'b c', 'none'][i % 3]}" for i in range(30)]
+NAMED = [f"Mr Li {i}th,{value},{i % 2}" for i, value in enumerate(VALUES)]
+
+# The lines above the data, the data, the lines below, and the names.
+LAYOUTS = {
+    "a name of two lines": (
+        ['date,"sales', '(EUR)"'],
+        DATED,
+        ["# new till"],
+        ["date", "sales (EUR)"],
+    ),
+    "three header rows": (["Price,Close", "Ticker,ZZZ", "Date,"], DATED, [], ["Date", "Close"]),
+    "groups": (["Shop,Shop", "date,sales"], DATED, [], ["date", "sales"]),
+    "bare units": (["date,sales", ",EUR"], DATED, [], ["date", "sales"]),
+    "units under both": (["date,speed", "yyyy-mm-dd,m/s"], DATED, [], ["date", "speed"]),
+    "export details": (
+        ["By,Ann", "On,2024-05-01", "Rows,30", "", "date,v"],
+        DATED,
+        [],
+        ["date", "v"],
+    ),
+    "details without a break": (["By,Ann", "Rows,30", "date,v"], DATED, [], ["date", "v"]),
+    "details over names": (["By,Ann", "Rows,30", "", "who,x,y"], NAMED, [], ["who", "x", "y"]),
+    "a year as a name": (["date,2023"], DATED, [], ["date", "2023"]),
+    "a code fence": (["```csv", "date,v"], DATED, ["```"], ["date", "v"]),
+    "a rule": (["date,v", "----,--"], DATED, ["----,--", "Total,600"], ["date", "v"]),
+    "pandas' numbers": (["0,1,2"], [f"{row},1" for row in PAIRS], [], ["0", "1", "2"]),
+    "pandas' two numbers": (["0,1"], PAIRS, [], ["0", "1"]),
+    "NumPy's comment": (["# a,b"], PAIRS, [], ["a", "b"]),
+    "only text": (["Pets of 2024", "", "pet,food"], PETS, ["", "Source: a vet"], ["pet", "food"]),
+    "only text, unnamed": ([], PETS, [], ["column 1", "column 2"]),
+    "a total": (["who,x,y"], NAMED, ["Total,600,15"], ["who", "x", "y"]),
+    "empty numbers at the ends": (["who,x,y"], ["Al,,", *NAMED, "Bo,,"], [], ["who", "x", "y"]),
+    "text among numbers at the ends": (["a,b"], ["K/1 5,2", *PAIRS, "K/2 5,3"], [], ["a", "b"]),
+    "order numbers": (
+        ["order,a,b"],
+        [f"#{i},{row}" for i, row in enumerate(PAIRS)],
+        [],
+        ["order", "a", "b"],
+    ),
+    "semicolons in text": (["a,b,tags"], [f"{row},x;y" for row in PAIRS], [], ["a", "b", "tags"]),
+    "one row": (["a,b,c"], ["1,x,"], [], ["a", "b", "c"]),
+    "one row of text": (["a,b"], ["x,y"], [], ["a", "b"]),
+    "one column of text": (["town"], ["New York", "Rio de Janeiro", "Oslo"], [], ["town"]),
+    "truth table": (["a,b,c,y"], ["0,1,2,3", "1,1,0,0", "1,0,1,1"], [], ["a", "b", "c", "y"]),
+}
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(lines):
+        (tmp_path / "data.csv").write_text("\n".join(lines), encoding="utf-8")
+        return tmp_path / "data.csv"
+
+    return write
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_table_is_found_with_all_its_rows_and_no_others(file, layout):
+    above, rows, below, names = LAYOUTS[layout]
+    table = read_table(file([*above, *rows, *below]))
+    assert list(table.cells) == names
+    assert list(map(",".join, table.cells.to_numpy())) == rows
+
+
+def test_a_comment_or_a_repeated_header_takes_no_row_with_it(file):
+    lines = ['date,"sales\n(EUR)"', *DATED[:9], '# a "new", till', *DATED[9:20]]
+    assert read_series(file([*lines, lines[0], *DATED[20:]])).values.tolist() == VALUES.tolist()
+
+
+def test_names_are_set_right_where_r_leaves_the_first_out(file):
+    table = read_table(
+        file(['"a" "b"', *(f'"{i}" {p.replace(",", " ")}' for i, p in enumerate(PAIRS))])
+    )
+    assert table.numbers("a").tolist() == VALUES.tolist()
+
+
+@pytest.mark.parametrize(
+    ("usual", "code", "is_gap"),
+    [
+        ((300, 320), -99.99, True),
+        ((-20, 95), -99, True),
+        ((0, 5000), -999, True),
+        ((0, 5), 99, True),
+        ((0, 40), 9999.9, True),
+        ((0, 80), 99, False),
+        ((0, 700), 999, False),
+        ((-2000, 2000), -999, False),
+        ((-5, 5), -9, False),
+        ((0, 0), 999, False),
+        ((0, 5), 731, False),
+    ],
+)
+def test_a_code_is_a_gap_only_if_it_is_far_from_the_values(usual, code, is_gap):
+    assert far_codes(np.array([*usual, code])) == [code] * is_gap
+
+
+def test_missing_overrides_the_codes(file):
+    path = file(["v", *map(str, VALUES), "-999", "0.0", "closed", "5"])
+    with pytest.raises(InputError, match=r"'closed' is not a number.* --missing"):
+        read_series(path)
+    values = read_series(path, missing=["0", "closed"]).values
+    np.testing.assert_array_equal(values[-4:], [-999, np.nan, np.nan, 5])
+    assert read_series(file(["v", *map(str, VALUES), "-999"]), missing=["none"]).values[-1] == -999
+
+
+@pytest.fixture
+def book(tmp_path):
+    def save(**sheets):
+        workbook = openpyxl.Workbook()
+        workbook.active.append(["Notes on the data"])
+        for name, columns in sheets.items():
+            sheet = workbook.create_sheet(name)
+            sheet.sheet_state = "hidden" if name == "lookup" else "visible"
+            for row in [list(columns), *zip(*columns.values(), strict=True)]:
+                sheet.append(row)
+        workbook.save(tmp_path / "data.xlsx")
+        return tmp_path / "data.xlsx"
+
+    return save
+
+
+def test_the_visible_sheet_with_data_is_read_and_named(book):
+    path = book(lookup={"rate": range(100)}, sales={"date": DAYS, "v": VALUES})
+    assert read_series(path).values.tolist() == VALUES.tolist()
+    assert "The sheet is sales." in read_series(path).describe()
+    assert len(read_series(path, sheet="LOOKUP").values) == 100
+
+
+def test_of_two_sheets_with_data_the_user_chooses(book):
+    path = book(north={"v": VALUES}, south={"w": VALUES + 1})
+    with pytest.raises(InputError, match=r"north, south. Choose one with --sheet"):
+        read_series(path)
+    assert read_series(path, sheet="3").name == read_series(path, "w").name == "w"
+
+
+def test_an_error_cell_is_a_gap_and_an_uncomputed_formula_is_refused(book):
+    path = book(data={"date": DAYS, "v": ["#DIV/0!", *VALUES[1:]], "w": ["=B2*2"] * 30})
+    np.testing.assert_array_equal(read_series(path, "v").values, [np.nan, *VALUES[1:]])
+    with pytest.raises(InputError, match=r"row 2 of column w .* open the workbook .* save it"):
+        read_series(path, "w")
+
+
+def test_a_damaged_workbook_is_refused(book):
+    path = book(data={"v": VALUES})
+    path.write_bytes(path.read_bytes()[:900])
+    with pytest.raises(InputError, match="is damaged"):
+        read_series(path)
