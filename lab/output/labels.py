@@ -1,10 +1,23 @@
 """Tables with a row a network: making their labels, and picking rows by them."""
 
 from collections.abc import Iterable
-from itertools import product
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
+
+
+class Status(StrEnum):
+    """How a network's training ended."""
+
+    CONVERGED = "converged"
+    STOPPED_EARLY = "stopped early"
+    EPOCH_LIMIT = "epoch limit"
+    DIVERGED = "diverged"
+
+
+def diverged(table: pd.DataFrame) -> np.ndarray:
+    return matches(table, status=Status.DIVERGED)
 
 
 def matches(table: pd.DataFrame, **labels: object) -> np.ndarray:
@@ -21,7 +34,10 @@ def where(table: pd.DataFrame, **labels: object) -> pd.DataFrame:
 
 def grid(**values: Iterable[object]) -> pd.DataFrame:
     """Labels for every combination of the values, the last one changing fastest."""
-    return pd.DataFrame(product(*values.values()), columns=list(values))
+    options = {name: pd.Series(list(given)) for name, given in values.items()}
+    places = np.indices([len(given) for given in options.values()]).reshape(len(options), -1)
+    columns = zip(options.items(), places, strict=True)
+    return pd.DataFrame({name: given.array.take(place) for (name, given), place in columns})
 
 
 def layers_label(layers: Iterable[int]) -> str:

@@ -1,11 +1,35 @@
-"""Intervals, and the sentences that they justify."""
+"""Summaries over seeds.
+
+One policy holds throughout: a diverged network has no errors in its table (NaN), and every summary
+counts it as infinitely bad, never as absent. Otherwise a setting could win by its failures.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, stdtrit
+
+
+def worst_if_diverged(errors: ArrayLike) -> np.ndarray:
+    values = np.asarray(errors, float)
+    return np.where(np.isnan(values), np.inf, values)
+
+
+def median(errors: ArrayLike, axis: int | None = None) -> Any:
+    return np.median(worst_if_diverged(errors), axis)
+
+
+def quartiles(errors: ArrayLike, axis: int | None = None) -> tuple[Any, Any]:
+    """Each is some network's own error, since nothing lies between a number and infinity."""
+    values = worst_if_diverged(errors)
+    low = np.quantile(values, 0.25, axis, method="lower")
+    return low, np.quantile(values, 0.75, axis, method="higher")
+
+
+def mean(errors: ArrayLike) -> float:
+    return float(worst_if_diverged(errors).mean())
 
 
 class Interval(NamedTuple):
@@ -22,11 +46,10 @@ class Interval(NamedTuple):
 
 
 def mean_interval(values: ArrayLike) -> Interval:
-    """Student's t interval. Values that are not finite, from diverged networks, are left out."""
-    x = np.asarray(values, float)
-    x = x[np.isfinite(x)]
-    if len(x) < 2:
-        return Interval(float(x[0]) if len(x) else np.nan, -np.inf, np.inf)
+    """Student's t interval. With a diverged network among the values there is none."""
+    x = worst_if_diverged(values)
+    if len(x) < 2 or not np.isfinite(x).all():
+        return Interval(float(x[0]) if len(x) == 1 else np.inf, -np.inf, np.inf)
     half = stdtrit(len(x) - 1, 0.975) * x.std(ddof=1) / np.sqrt(len(x))
     return Interval(float(x.mean()), float(x.mean() - half), float(x.mean() + half))
 
@@ -62,8 +85,6 @@ class Band(NamedTuple):
 
     @classmethod
     def of(cls, x: Sequence[float] | np.ndarray, values: np.ndarray) -> "Band":
-        """From (len(x), networks). A diverged network counts as infinitely bad, not as absent."""
-        values = np.where(np.isnan(values), np.inf, values)
-        low = np.quantile(values, 0.25, axis=1, method="lower")
-        high = np.quantile(values, 0.75, axis=1, method="higher")
-        return cls(np.asarray(x), low, np.median(values, axis=1), high)
+        """From (len(x), networks)."""
+        low, high = quartiles(values, 1)
+        return cls(np.asarray(x), low, median(values, 1), high)

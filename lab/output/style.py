@@ -30,7 +30,6 @@ COLOURS = {
     "delta": INK,
 }
 CLASS_COLOURS = [PURPLE, SKY, ORANGE, GREEN, BLUE, RED, INK, GREY]
-BLOCK_NAMES = {"train": "training", "val": "validation", "test": "test"}
 LINE_STYLES: list[Any] = ["-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1))]
 MOST_POINTS = 4000
 

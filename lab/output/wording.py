@@ -1,9 +1,13 @@
 """The words in which results are told."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from .statistics import mean_interval
+from .labels import diverged
+from .statistics import mean_interval, worst_if_diverged
+
+BLOCK_NAMES = {"train": "training", "val": "validation", "test": "test"}
 
 
 def mode_name(size: int | str) -> str:
@@ -15,13 +19,18 @@ def compare(
 ) -> str:
     """A sentence on paired errors, lower being better. It names a winner only if the interval does.
 
-    `a` and `b` hold one error a seed, in the same order.
+    `a` and `b` hold one error a seed, in the same order. The side with more diverged networks
+    never wins.
     """
-    differences = np.asarray(a, float) - np.asarray(b, float)
-    lost = int((~np.isfinite(differences)).sum())
-    if lost == len(differences):
-        return f"{_opening(first)} and {second} cannot be compared on {measure}: no seed has both."
-    gap = mean_interval(differences)
+    a, b = worst_if_diverged(a), worst_if_diverged(b)
+    failures = [int(np.isinf(errors).sum()) for errors in (a, b)]
+    if failures[0] > failures[1]:
+        return compare(second, b, first, a, measure, spec)
+    if any(failures):
+        verdict = "is safer than" if failures[0] < failures[1] else "cannot be compared with"
+        counts = f"they diverged in {failures[0]} and in {failures[1]} of {len(a)} seeds"
+        return f"{_opening(first)} {verdict} {second} on {measure}: {counts}."
+    gap = mean_interval(a - b)
     if gap.low > 0:
         return compare(second, b, first, a, measure, spec)
     verdict = (
@@ -29,8 +38,13 @@ def compare(
         if gap.high < 0
         else f"There is no clear difference between {first} and {second}"
     )
-    missing = f"; {lost} of {len(differences)} seeds left out, lacking a value" if lost else ""
-    return f"{verdict} on {measure}: paired difference {gap.text(spec)}{missing}."
+    return f"{verdict} on {measure}: paired difference {gap.text(spec)}."
+
+
+def divergences(table: pd.DataFrame) -> dict[str, str]:
+    """A finding, if any network diverged."""
+    count = diverged(table).sum()
+    return {"diverged": f"{count} of {len(table)} networks diverged."} if count else {}
 
 
 def _opening(text: str) -> str:
