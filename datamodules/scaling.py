@@ -1,4 +1,4 @@
-"""The affine maps between a series' own units and the numbers that a network sees."""
+"""The affine maps between the data's own units and the numbers that a network sees."""
 
 from typing import Literal, NamedTuple
 
@@ -34,6 +34,29 @@ class Scaling(NamedTuple):
     def predictions(self, x: np.ndarray, outputs: np.ndarray | float) -> np.ndarray:
         return self.base @ x + self.offset + self.scale * outputs
 
+    def matrix(self) -> np.ndarray:
+        """`inputs` and `targets` as one map of the column (x, 1, y): (D, lags + 2, lags + 2)."""
+        zero, one = np.zeros_like(self.scale), np.ones_like(self.scale)
+        return np.block(
+            [
+                [self.mixing, self.shift, np.zeros_like(self.shift)],
+                [np.zeros_like(self.base), one, zero],
+                [-self.base / self.scale, -self.offset / self.scale, 1 / self.scale],
+            ]
+        )
+
+
+def moments(
+    values: np.ndarray, axis: int, floor: float | np.ndarray = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the deviation that standardise `values` along `axis`, which they keep.
+
+    The deviation is at least `floor`. Where only rounding varies it is 1, which magnifies nothing.
+    """
+    mean = values.mean(axis, keepdims=True)
+    spread = np.maximum(values.std(axis, keepdims=True), floor)
+    return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1)
+
 
 def fit_scaling(x: np.ndarray, y: np.ndarray, frame: Frame, newest: int) -> Scaling:
     """Standardise inputs x (D, lags, N) and targets y (D, 1, N). `newest` indexes the lags."""
@@ -51,9 +74,9 @@ def fit_scaling(x: np.ndarray, y: np.ndarray, frame: Frame, newest: int) -> Scal
         slopes, offset = least_squares(features, y - base @ x)
         base = base + slopes @ mixing
     # A constant feature, or an exact linear fit, leaves only rounding: do not magnify it.
-    spread = np.maximum(features.std(2, keepdims=True), 1e-10 * size)
-    scale = np.maximum((y - base @ x - offset).std(2, keepdims=True), 1e-10 * size)
-    return Scaling(mixing / spread, -features.mean(2, keepdims=True) / spread, base, offset, scale)
+    mean, spread = moments(features, 2, floor=1e-10 * size)
+    _, scale = moments(y - base @ x - offset, 2, floor=1e-10 * size)
+    return Scaling(mixing / spread, -mean / spread, base, offset, scale)
 
 
 def least_squares(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
+from numbers import Integral
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,12 +16,15 @@ NOISE_STREAM, SAMPLE_STREAM = 4, 5
 Block = Literal["train", "val", "test"]
 BLOCKS: tuple[Block, ...] = ("train", "val", "test")
 
-
 MAX_INPUTS = 400
+FEWEST_TRAINING, FEWEST_HELD_OUT = 15, 4
 
 
-def lags_from(given: Sequence[int]) -> tuple[int, ...]:
+def lags_from(lags: int | Sequence[int]) -> tuple[int, ...]:
     """Several numbers are steps back from the newest value. One number N is the last N values."""
+    given = np.ravel(lags).tolist()
+    if not given or not all(isinstance(lag, int) and lag >= 0 for lag in given):
+        raise InputError(f"lags must be whole numbers, at least 0, not {lags}")
     if len(given) > 1:
         return tuple(given)
     if given[0] > MAX_INPUTS:
@@ -51,6 +56,33 @@ class Problem:
     """Longer training and validation blocks are thinned to this many patterns, at random."""
     usable: np.ndarray | None = None
     """Marks the only targets to use, so that problems with different lags can be compared."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.horizon, Integral) or self.horizon < 1:
+            raise InputError(f"horizon must be a whole number, at least 1, not {self.horizon}")
+
+    @classmethod
+    def split(
+        cls,
+        series: np.ndarray,
+        lags: tuple[int, ...],
+        horizon: int,
+        val_size: float,
+        test_size: float,
+    ) -> "Problem":
+        """With these shares of the series, at its end, for validation and for the test."""
+        if not (min(val_size, test_size) > 0 and val_size + test_size <= 0.9):
+            raise InputError("val_size and test_size must be above 0, and together at most 0.9")
+
+        def edges(length: int) -> tuple[int, int, int, int]:
+            val, test = (max(FEWEST_HELD_OUT, round(s * length)) for s in (val_size, test_size))
+            return 0, length - test - val, length - test, length
+
+        training = max(lags) + horizon + max(FEWEST_TRAINING, 2 * len(lags))
+        needed = next(n for n in count(training) if edges(n)[1] >= training)
+        if (present := np.count_nonzero(~np.isnan(series))) < needed:
+            raise InputError(f"the series has {present} values, and at least {needed} are needed")
+        return cls(series, lags, horizon, edges(len(series)))
 
     def span(self, block: Block) -> slice:
         return slice(*self.edges[BLOCKS.index(block) :][:2])

@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
-from perceptron_lab.datamodules.mackey_glass import mackey_glass
+from perceptron_lab import InputError
+from perceptron_lab.datamodules.mackey_glass import mackey_glass, mackey_glass_problem
 from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import BLOCKS, Problem, lags_from
 
@@ -60,8 +62,25 @@ def test_a_gap_removes_exactly_the_windows_that_touch_it():
 def test_scaling_standardises_the_training_block_and_can_be_undone(frame):
     problem = replace(RAMP, series=np.random.default_rng(0).normal(size=100).cumsum(), frame=frame)
     data = SeriesDataModule(problem)
-    [(inputs, targets)] = data.train_dataloader()
-    assert inputs.mean(2).abs().max() < 1e-6
-    assert [inputs[0, 0].std(correction=0), targets.std(correction=0)] == pytest.approx([1, 1])
+    [(x, y)] = loader = data.train_dataloader()
+    *inputs, ones, targets = loader.standardiser[0] @ torch.hstack((x, y**0, y)).double().T
+    assert max(row.mean().abs() for row in inputs) < 1e-6
+    assert [inputs[0].std(correction=0), targets.std(correction=0)] == pytest.approx([1, 1])
+    assert (ones == 1).all()
     _, x, y = problem.windows("test")
     assert data.scaling.predictions(x, data.scaling.targets(x, y)) == pytest.approx(y)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"beta": 100, "gamma": 0, "power": 0}, "overflows"),
+        ({"beta": 0.3, "power": 0}, "overflows"),
+        ({"tau": 10_000}, "dies out"),
+        ({"beta": 0.05}, "dies out"),
+        ({"tau": 2}, "dies out"),
+    ],
+)
+def test_a_series_that_overflows_or_dies_out_is_refused(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        mackey_glass_problem(**settings)
