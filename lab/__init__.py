@@ -14,10 +14,14 @@ from .experiments.registry import EXPERIMENTS
 from .settings import Command
 
 if TYPE_CHECKING:
+    from .datamodules.series_datamodule import MackeyGlassDataModule as MackeyGlassDataModule
+    from .datamodules.series_datamodule import SeriesDataModule as SeriesDataModule
+    from .engine.early_stopping import PopulationEarlyStopping as PopulationEarlyStopping
     from .estimators import MLPClassifier as MLPClassifier
     from .estimators import MLPRegressor as MLPRegressor
     from .estimators import PerceptronClassifier as PerceptronClassifier
     from .forecasting.forecaster import Forecaster as Forecaster
+    from .models.lightning_module import MLPModule as MLPModule
     from .output.result import Result as Result
 
 __version__ = "0.1.0"
@@ -25,6 +29,10 @@ __version__ = "0.1.0"
 _HOMES = {
     "Forecaster": "forecasting.forecaster",
     "MLPClassifier": "estimators",
+    "MLPModule": "models.lightning_module",
+    "MackeyGlassDataModule": "datamodules.series_datamodule",
+    "PopulationEarlyStopping": "engine.early_stopping",
+    "SeriesDataModule": "datamodules.series_datamodule",
     "MLPRegressor": "estimators",
     "PerceptronClassifier": "estimators",
     "Result": "output.result",

@@ -1,54 +1,107 @@
 """Lightning's `EarlyStopping`, with patience and best weights for each network."""
 
-from collections.abc import Container
-from typing import cast
+from typing import Any, cast
 
+import torch
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import EarlyStopping
+from torch import Tensor
 
-from perceptron_lab.models.lightning_module import PopulationModule
-from perceptron_lab.output import progress
+from perceptron_lab.models.lightning_module import MLPModule
+from perceptron_lab.output.labels import Status
 
-from .monitor import Monitor, Stopping
+from .monitor import Measurement, Monitor, Stopping
 
 
 class PopulationEarlyStopping(EarlyStopping):
-    """Stops each network on its own, and the Trainer when none is left.
+    """Stops each network of an `MLPModule` on its own error, and the Trainer when none is left.
 
     Unlike its parent it restores the best weights however training ends, counts patience in
     epochs, starts afresh on each fit, and takes `min_delta` as a share of the error, because
-    errors span orders of magnitude.
+    errors span orders of magnitude. It leaves a diverged network out of the module's mean.
     """
 
     watch: Monitor
 
-    def __init__(self, patience: int, min_delta: float = 0.0, snapshots: Container[int] = ()):
-        super().__init__("val_mse", min_delta, patience, check_on_train_epoch_end=False)
-        self.snapshots = snapshots
+    def __init__(self, patience: int = 30, min_delta: float = 0.001):
+        super().__init__("val/mse", min_delta, patience, check_on_train_epoch_end=False)
+        self._resumed: dict[str, Any] = {}
+
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        if stage == "fit":
+            if not isinstance(pl_module, MLPModule):
+                raise TypeError("PopulationEarlyStopping needs an MLPModule: use EarlyStopping")
+            self._resumed = {}
+            vars(self).pop("watch", None)
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        share = abs(self.min_delta)
-        stopping = Stopping(self.monitor, self.patience, lambda error: share * error)
-        self.watch = Monitor(cast(PopulationModule, pl_module).rule, stopping, self.snapshots)
+        if not trainer.enable_validation:
+            raise ValueError("PopulationEarlyStopping needs validation data")
+        module = cast(MLPModule, pl_module)
+        module.on_train_start()  # Lightning would call it after us, and it settles the units
+        stopping = Stopping("val_mse", self.patience, self._tolerance)
+        self.watch = Monitor(module.rule, stopping, unit=module.target_scale.numpy() ** 2)
         self.stopped_epoch = 0
+        if self._resumed:
+            self.watch.load_state(self._resumed)
+            trainer.should_stop |= self.watch.finished
+        else:
+            self.review_untrained(trainer, module)
+
+    def _tolerance(self, error: Any) -> Any:
+        return abs(self.min_delta) * error
+
+    def review_untrained(self, trainer: Trainer, module: MLPModule) -> None:
+        """Divergence is judged against the first loss, which is cheap to get for a whole batch."""
+        if trainer.num_training_batches == 1:
+            loss = module.errors(*module.patterns(next(iter(trainer.train_dataloader or ()))))
+            self.review(0, float("inf"), loss, torch.full_like(loss, torch.inf))
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if self._should_skip_check(trainer):
+        if self._should_skip_check(trainer) or self.watch.finished:
             return
-        module = cast(PopulationModule, pl_module)
-        last = module.epoch == module.epochs
-        errors = {name: module.errors[name] for name in ("train_mse", "val_mse")}
-        self.watch.review(module.epoch, errors, last)
-        progress.within_task(module.epoch / module.epochs)
+        module = cast(MLPModule, pl_module)
+        epoch, limit = self.epoch_and_limit(trainer)
+        now = self.review(epoch, limit, module.epoch_errors("train"), module.epoch_errors("val"))
+        if len(module.rule.rows) < len(now.running) and not trainer.barebones:
+            self._settle(module, torch.from_numpy(self.watch.status != Status.EPOCH_LIMIT))
         if self.watch.finished:
-            self.stopped_epoch = module.epoch
-        trainer.should_stop |= self.watch.finished or last
+            self.stopped_epoch, trainer.should_stop = trainer.current_epoch, True
+
+    def epoch_and_limit(self, trainer: Trainer) -> tuple[int, float]:
+        endless = trainer.max_epochs in (None, -1)
+        return trainer.current_epoch + 1, float("inf") if endless else cast(int, trainer.max_epochs)
+
+    def review(self, epoch: int, limit: float, train: Tensor, val: Tensor) -> Measurement:
+        return self.watch.review(epoch, {"train_mse": train, "val_mse": val}, limit, recorded=False)
+
+    def _settle(self, module: MLPModule, mask: Tensor) -> None:
+        """Give these networks their best weights."""
+        module.network[mask] = self.watch.kept[mask]
+        module.sound &= torch.from_numpy(self.watch.status != Status.DIVERGED).to(module.device)
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        cast(PopulationModule, pl_module).network[:] = self.watch.kept
+        module = cast(MLPModule, pl_module)
+        self._restore(module)
+        if not module.sound.any():
+            raise FloatingPointError("training diverged in every network: lower lr or weight_decay")
 
     def on_exception(
         self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
     ) -> None:
-        if hasattr(self, "watch"):
-            self.on_train_end(trainer, pl_module)
+        if trainer.state.fn == "fit" and hasattr(self, "watch"):
+            self._restore(cast(MLPModule, pl_module))
+
+    def _restore(self, module: MLPModule) -> None:
+        """A network that was never validated keeps the weights that it has."""
+        self._settle(module, torch.from_numpy(self.watch.lowest).isfinite())
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.watch.state() if hasattr(self, "watch") else {}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._resumed = state_dict
+
+    @property
+    def state_key(self) -> str:
+        return type(self).__qualname__
