@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import os
 import shlex
 import types
 from collections.abc import Iterable
@@ -10,6 +11,10 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
 
 from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.models.activations import HIDDEN_UNITS
+
+RESUME_FOLDER = "populations"
+"""Where a resumable run keeps what it has trained, until it is complete."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Flag:
     """`low` itself is not allowed."""
     grid: bool = False
     """The values are alternatives to compare, so none may repeat."""
+    choices: tuple[str, ...] = ()
+    """The only words allowed, where they are listed elsewhere and so cannot be a `Literal`."""
 
 
 Seed = Annotated[int, Flag("the first seed", 0, 2**31)]
@@ -36,6 +43,7 @@ Widths = Annotated[
 ]
 Rate = Annotated[float, Flag("the learning rate η", 0, above=True)]
 Momentum = Annotated[float, Flag("the momentum α", 0, 0.9999)]
+Activation = Annotated[str, Flag("the hidden units", choices=HIDDEN_UNITS)]
 Noise = Annotated[float, Flag("the standard deviation of added Gaussian noise", 0, 1e6)]
 Column = Annotated[str | None, Flag("the column of values, by name or by number from 1")]
 Out = Annotated[Path | None, Flag("a new folder for the run (default: one under runs/)")]
@@ -62,23 +70,31 @@ class Command:
     def identity(self) -> dict[str, Any]:
         """All that decides the results, as JSON types."""
 
-        def plain(value: object) -> object:
-            if isinstance(value, tuple):
-                return list(value)
-            return str(value) if isinstance(value, Path) else value
+        return {
+            item.name: _plain(getattr(self, item.name)) for item in fields(self) if item.compare
+        }
 
-        return {item.name: plain(getattr(self, item.name)) for item in fields(self) if item.compare}
+    def subject(self) -> dict[str, str]:
+        """What TensorBoard calls the data: the file's name, or else the command's last word."""
+        files = [value for value in vars(self).values() if isinstance(value, Path)]
+        given = [file for file in files if file is not self.out and file.is_file()]
+        return {"data": given[0].name if given else self.name.partition("_")[2]}
+
+    def changes(self) -> dict[str, Any]:
+        """The part of `identity` that differs from the defaults, the positional values first."""
+        values, items = self.identity(), sorted(fields(self), key=lambda item: bool(item.kw_only))
+        changed = [i.name for i in items if i.compare and values[i.name] != _plain(i.default)]
+        return {name: values[name] for name in changed}
 
     def command(self) -> str:
         """The command line that reproduces the results."""
         words = ["perceptron-lab", self.name.replace("_", "-")]
-        for item in sorted(fields(self), key=lambda item: bool(item.kw_only)):
-            value = getattr(self, item.name)
-            if item.compare and value != item.default:
-                if item.kw_only:
-                    words.append(option(item.name))
-                if value is not True:
-                    words += map(str, value if isinstance(value, tuple) else [value])
+        flags = {item.name for item in fields(self) if item.kw_only}
+        for name, value in self.changes().items():
+            if name in flags:
+                words.append(option(name))
+            if value is not True:
+                words += map(str, value if isinstance(value, list) else [value])
         return shlex.join(words)
 
 
@@ -90,10 +106,24 @@ class Settings(Command):
     seeds: Seeds = 20
     device: Device = "cpu"
     jobs: Jobs = field(default=None, compare=False)
+    scheduler: Annotated[str | None, Flag("the address of a Dask scheduler to train on")] = field(
+        default=None, compare=False
+    )
 
     @property
     def seed_range(self) -> range:
         return range(self.seed, self.seed + self.seeds)
+
+
+def _plain(value: object) -> object:
+    """A Python object that JSON lacks, such as a DataFrame, is told by its name or its type."""
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, Path):
+        return str(value)
+    if isinstance(value, str | int | float | None):
+        return value
+    return f"<{getattr(value, '__name__', type(value).__name__)}>"
 
 
 def option(name: str) -> str:
@@ -105,6 +135,10 @@ def alternatives(hint: Any) -> tuple[Any, ...]:
     if get_origin(hint) in (Union, types.UnionType):
         return tuple(kind for kind in get_args(hint) if kind is not types.NoneType)
     return (hint,)
+
+
+def allowed_words(kind: Any, flag: Flag) -> tuple[str, ...]:
+    return get_args(kind) if get_origin(kind) is Literal else flag.choices
 
 
 def checked(name: str, value: Any, annotation: Any) -> Any:
@@ -129,16 +163,20 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
 def _one(name: str, value: Any, hint: Any, flag: Flag) -> Any:
     wanted: list[str] = []
     for kind in alternatives(hint):
-        if get_origin(kind) is Literal:
-            if value in get_args(kind):
+        if words := allowed_words(kind, flag):
+            if value in words:
                 return value
-            wanted += get_args(kind)
+            wanted += words
         elif kind in (int, float):
             number = _number(value, kind)
             too_low = number <= flag.low if flag.above else number < flag.low
             if abs(number) < math.inf and not too_low and number <= flag.high:
                 return number
             wanted.append(_range(kind, flag))
+        elif kind is Path and not isinstance(value, str | os.PathLike):
+            if hasattr(value, "columns"):
+                return value  # from Python, a DataFrame stands in for a file
+            wanted.append("a path")
         else:
             return kind(value)
     raise InputError(f"{name} must be {' or '.join(wanted)}, not {value}")

@@ -1,130 +1,140 @@
-"""Fits one population to a forecasting problem, with a Lightning Trainer."""
+"""The loop of the forecasting networks: a Lightning Trainer, as a user would set one up."""
 
 import logging
 import signal
 import warnings
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import cast
 
-import pandas as pd
 import torch
-from lightning.pytorch import Trainer
+from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.utilities.exceptions import SIGTERMException
+from torch import Tensor
 
-from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import Problem
-from perceptron_lab.forecasting.settings import Training
-from perceptron_lab.models.initialise import initialise, parameter_count
-from perceptron_lab.models.levenberg_marquardt import MOST_WEIGHTS
-from perceptron_lab.models.lightning_module import PopulationModule
+from perceptron_lab.models.initialise import parameter_count
+from perceptron_lab.models.lightning_module import MLPModule
+from perceptron_lab.models.passes import CHUNK
 
 from .early_stopping import PopulationEarlyStopping
 from .history import History
-from .resources import one_thread
+from .job import Job, Size
+from .monitor import Measurement
+from .resources import one_thread, shared
 
-LM_DEFAULT_UP_TO = 500
-"""With more weights than this, Adam is the quicker."""
+FIRST_ORDER_UPDATES = 10
+"""Updates of Adam or descent between validations. One costs less than Lightning's own epoch."""
 
-MIN_GAIN = 0.001
-"""The share by which the validation error must fall to renew a network's patience."""
+DENSE_EPOCHS = 500
+"""Curves keep this many epochs in full, and then ever fewer: about 3,000 of 100,000."""
 
 
-class Schedule(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class LightningJob(Job):
+    """Networks on one forecasting problem, which keep their best weights on validation.
+
+    The labels hold at least `seed`, `noise_seed` and `weight_decay`. An epoch is one update.
+    """
+
+    problem: Problem
+    layers: tuple[int, ...]
+    activation: str
     optimizer: str
-    lr: float
+    lr: float | None
     epochs: int
     patience: int
 
+    @property
+    def noise_seeds(self) -> list[int]:
+        """One for each network, or one for all if they see the same series."""
+        seeds = self.labels["noise_seed"].tolist()
+        return seeds if self.problem.noise and len(set(seeds)) > 1 else seeds[:1]
 
-SCHEDULES = {
-    "lm": Schedule("lm", float("nan"), 150, 30),
-    "adam": Schedule("adam", 0.03, 5000, 500),
-    "sgd": Schedule("sgd", 0.3, 10_000, 1000),
-}
-
-
-def schedule_for(settings: Training, sizes: tuple[int, ...]) -> Schedule:
-    """The settings' own choices, completed with the optimiser's defaults."""
-    weights = parameter_count(sizes)
-    optimizer = settings.optimizer or ("lm" if weights <= LM_DEFAULT_UP_TO else "adam")
-    if optimizer == "lm" and weights > MOST_WEIGHTS:
-        raise InputError(
-            f"--optimizer lm takes at most {MOST_WEIGHTS:,} weights, not {weights:,}: "
-            "use --optimizer adam"
+    def size(self) -> Size:
+        problem = self.problem
+        sizes = (len(problem.lags), *self.layers, 1)
+        weights = parameter_count(sizes)
+        rows = min(problem.edges[1] - problem.edges[0], problem.most or problem.edges[1])
+        width = weights if self.optimizer == "lm" else sum(sizes)
+        return Size(
+            weights,
+            patterns=rows,
+            data=2 * (sizes[0] + 2) * rows,  # in float64
+            shares_data=len(self.noise_seeds) == 1,
+            working=width * max(width, min(rows, CHUNK)),
+            record=4 * min(self.epochs, 7 * DENSE_EPOCHS) + len(self.snapshots) * weights,
+            work=weights * rows * self.epochs * (weights / 8 if self.optimizer == "lm" else 3),
         )
-    if optimizer == "lm" and settings.lr is not None:
-        raise InputError("Levenberg–Marquardt has no --lr: add --optimizer adam or sgd to use one")
-    default = SCHEDULES[optimizer]
-    # Adam moves every weight by about η, so a wide layer needs a smaller one.
-    lr = settings.lr or default.lr * min(1, 16 / max(sizes[1:]))
-    epochs, patience = settings.epochs or default.epochs, settings.patience or default.patience
-    return Schedule(optimizer, lr, epochs, patience)
+
+    @one_thread()
+    def train(self, device: str, tell: Callable[[Measurement], None]) -> History:
+        module = MLPModule(
+            self.layers,
+            len(self.problem.lags),
+            self.optimizer,
+            self.lr,
+            self.labels["weight_decay"].to_numpy(),
+            self.labels["seed"].tolist(),
+            self.activation,
+            updates=1 if self.optimizer == "lm" else FIRST_ORDER_UPDATES,
+        )
+        if self.problem.frame != "plain":
+            module.weights[-1].zero_()  # start as the linear part, and leave it only for a gain
+        stopping, place = _Reporting(self, module.updates, tell), torch.device(device)
+        with quietly(), _plain_signals():
+            Trainer(
+                accelerator=place.type,
+                devices=[place.index or 0] if place.type == "cuda" else 1,
+                plugins=[LightningEnvironment()],  # or a cluster's variables would change the run
+                max_epochs=-(-self.epochs // module.updates),
+                callbacks=[stopping],
+                barebones=True,  # our listeners draw the bar and write to TensorBoard
+            ).fit(module, SeriesDataModule(self.problem, seed=self.noise_seeds))
+        return stopping.watch.history(self.labels)
 
 
-@dataclass(frozen=True)
-class Population:
-    """Networks of one shape on one problem."""
+class _Reporting(PopulationEarlyStopping):
+    """Also keeps the curves, from the untrained networks on, and tells of each measurement."""
 
-    problem: Problem
-    sizes: tuple[int, ...]
-    labels: pd.DataFrame
-    """A row a network, with at least `seed`, `noise_seed` and `weight_decay`."""
-    schedule: Schedule
-    activation: str = "phi"
-    device: str = "cpu"
-    snapshots: Container[int] = ()
+    def __init__(self, job: LightningJob, stride: int, tell: Callable[[Measurement], None]):
+        super().__init__(job.patience)
+        self.job, self.stride, self.tell, self.due = job, stride, tell, 0.0
 
+    def review_untrained(self, trainer: Trainer, module: MLPModule) -> None:
+        self.watch.snapshot_epochs = self.job.snapshots
+        loaders = trainer.train_dataloader, trainer.val_dataloaders
+        batches = (next(iter(loader or ())) for loader in loaders)
+        self.review(0, self.job.epochs, *(module.errors(*module.patterns(b)) for b in batches))
+        trainer.should_stop |= self.watch.finished
 
-@one_thread()
-def fit(population: Population) -> History:
-    """The best weights on validation, and the curves, with errors in the series' own units."""
-    labels, schedule = population.labels, population.schedule
-    noise_seeds = labels["noise_seed"].tolist()
-    shared = not population.problem.noise or len(set(noise_seeds)) == 1
-    data = SeriesDataModule(population.problem, noise_seeds[:1] if shared else noise_seeds)
-    network = initialise(population.sizes, labels["seed"], population.activation, "linear")
-    if population.problem.frame != "plain":
-        network.weights[-1].zero_()  # start as the linear part, and leave it only for a gain
-    decay = labels["weight_decay"].to_numpy()
-    module = PopulationModule(network, schedule.optimizer, schedule.lr, decay, schedule.epochs)
-    stopping = PopulationEarlyStopping(schedule.patience, MIN_GAIN, population.snapshots)
+    def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        left = self.job.epochs - trainer.current_epoch * self.stride
+        cast(MLPModule, pl_module).updates = min(self.stride, left)
 
-    with quietly():
-        _run(_trainer(module, stopping, torch.device(population.device)), module, data)
+    def epoch_and_limit(self, trainer: Trainer) -> tuple[int, float]:
+        return min((trainer.current_epoch + 1) * self.stride, self.job.epochs), self.job.epochs
 
-    history = stopping.watch.history(labels)
-    for name in history.curves:
-        history.curves[name] = history.curves[name] * data.scaling.scale.ravel() ** 2
-        history.table[name] *= data.scaling.scale.ravel() ** 2
-    return history
+    def review(self, epoch: int, limit: float, train: Tensor, val: Tensor) -> Measurement:
+        if recorded := epoch >= self.due:
+            self.due = epoch * (1 + 1 / DENSE_EPOCHS)
+        now = self.watch.review(epoch, {"train_mse": train, "val_mse": val}, limit, recorded)
+        self.tell(now)
+        return now
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        """The history has the best weights. Whether any network survives is the study's matter."""
 
 
-def _trainer(
-    module: PopulationModule, stopping: PopulationEarlyStopping, device: torch.device
-) -> Trainer:
-    return Trainer(
-        accelerator=device.type,
-        devices=[device.index or 0] if device.type == "cuda" else 1,
-        plugins=[LightningEnvironment()],  # or a cluster's variables would change the run
-        max_epochs=module.trainer_epochs,
-        callbacks=[stopping],
-        num_sanity_val_steps=0,
-        logger=False,  # TensorBoard is written from the result, like every other view of it
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-    )
-
-
-def _run(trainer: Trainer, module: PopulationModule, data: SeriesDataModule) -> None:
+@contextmanager
+def _plain_signals() -> Iterator[None]:
     """Lightning exits with 0 on SIGTERM, and on Ctrl-C ends even a notebook's kernel."""
     on_interrupt = signal.getsignal(signal.SIGINT)
     try:
-        trainer.fit(module, datamodule=data)
+        yield
     except SIGTERMException:
         raise SystemExit(128 + signal.SIGTERM) from None
     except SystemExit as error:
@@ -134,6 +144,7 @@ def _run(trainer: Trainer, module: PopulationModule, data: SeriesDataModule) -> 
         raise KeyboardInterrupt from None
 
 
+@shared
 @contextmanager
 def quietly() -> Iterator[None]:
     """Hide Lightning's banners, and its advice on things that are so by design."""

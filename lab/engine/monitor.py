@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import torch
 from torch import Tensor
 
 from perceptron_lab.models.rules import Rule
+from perceptron_lab.output.labels import Status
 
 from .history import History
 
@@ -30,67 +32,100 @@ class Stopping:
     """Stop, as converged, when this curve reaches zero."""
 
 
-class Monitor:
-    """Both training loops report here: Lightning's and that of the hand-derived rules."""
+class Measurement(NamedTuple):
+    """A population after an epoch. Errors stay level after a network stops; NaN if it diverged."""
 
-    def __init__(self, rule: Rule, stopping: Stopping, snapshots: Container[int] = ()):
-        self.rule, self.stopping, self.snapshot_epochs = rule, stopping, snapshots
+    epoch: int
+    done: float
+    """The share of the population's training that is over."""
+    errors: Mapping[str, np.ndarray]  # (P,)
+    running: np.ndarray  # (P,) the networks that train on
+
+
+class Monitor:
+    """Both training loops report here: Lightning's and that of the hand-derived rules.
+
+    `unit` is the loss of a network that has learned nothing. A first loss below it counts as it.
+    """
+
+    ARRAYS = "first_loss", "kept_at", "ended_at", "lowest", "to_beat", "progress_at"
+
+    def __init__(
+        self,
+        rule: Rule,
+        stopping: Stopping,
+        snapshots: Container[int] = (),
+        unit: float | np.ndarray = 1.0,
+    ):
+        self.rule, self.stopping, self.snapshot_epochs, self.unit = rule, stopping, snapshots, unit
         size = len(rule.network)
         self.kept = rule.network.clone()
-        self.status = np.full(size, "epoch limit", object)
+        self.status = np.full(size, Status.EPOCH_LIMIT.value, object)
+        self.latest: dict[str, np.ndarray] = {}
+        self.kept_errors: dict[str, np.ndarray] = {}
         self.epochs: list[int] = []
-        self.curves: dict[str, list[np.ndarray]] = {}
+        self.record: list[dict[str, np.ndarray]] = []
         self.snapshots: dict[int, Tensor] = {}
-        self.kept_at, self.ended_at = np.zeros(size, int), np.zeros(size, int)  # into `epochs`
-        self.lowest, self.to_beat = np.full(size, np.inf), np.full(size, np.inf)
-        self.progress_epoch = np.zeros(size, int)
+        self.kept_at, self.ended_at, self.progress_at = np.zeros((3, size), int)  # epochs
+        self.first_loss, self.lowest, self.to_beat = np.full((3, size), np.inf)
 
     @property
     def finished(self) -> bool:
         return not len(self.rule.rows)
 
-    def review(self, epoch: int, errors: Mapping[str, Tensor], last: bool = False) -> None:
-        """Take the running networks' errors, the training loss first, and drop those that stop."""
+    def review(
+        self, epoch: int, errors: Mapping[str, Tensor], limit: float, recorded: bool = True
+    ) -> Measurement:
+        """Take the running networks' errors, the training loss first, and drop those that stop.
+
+        `limit` is the last epoch. The curves leave out an epoch that is not `recorded`, unless
+        it is the last.
+        """
         rows = self.rule.rows.cpu().numpy()
-        now = {name: values.cpu().numpy() for name, values in errors.items()}
-        self._record(epoch, rows, now)
-        loss_name, loss = next(iter(now.items()))
-        growth = loss / np.maximum(self.curves[loss_name][0][rows], 1)
-
-        stopping = self.stopping
-        watched = now[stopping.best] if stopping.best else None
-        stalled = self._keep_best(epoch, rows, watched)
+        self._update(epoch, rows, errors)
+        stalled = self._keep_best(epoch, rows)
         converged = self.rule.converged().cpu().numpy()
-        if stopping.solved:
-            converged = converged | (now[stopping.solved] == 0)
-        ending = stalled | converged | last
-        diverged = ~np.isfinite(loss) | (growth > BLOW_UP) | (ending & (growth > WORSE))
+        if self.stopping.solved:
+            converged = converged | (self.latest[self.stopping.solved][rows] == 0)
+        loss = next(iter(self.latest.values()))[rows]
+        ending = stalled | converged | (epoch >= limit)
+        allowed = np.where(ending, WORSE, BLOW_UP) * self.first_loss[rows]
+        diverged = ~np.isfinite(loss) | (loss > allowed)
 
-        stops = stalled | converged | diverged
-        if stops.any():
-            self.status[rows[stalled]] = "stopped early"
-            self.status[rows[converged]] = "converged"
-            self.status[rows[diverged]] = "diverged"
-            for curve in self.curves.values():
-                curve[-1][rows[diverged]] = np.nan
+        if (stops := stalled | converged | diverged).any():
+            self.status[rows[stalled]] = Status.STOPPED_EARLY.value
+            self.status[rows[converged]] = Status.CONVERGED.value
+            self.status[rows[diverged]] = Status.DIVERGED.value
+            for values in *self.latest.values(), *self.kept_errors.values():
+                values[rows[diverged]] = np.nan
             self.rule.keep(torch.from_numpy(~stops).to(self.rule.rows.device))
+        running = (self.status == Status.EPOCH_LIMIT) & (epoch < limit)
+        if recorded or not running.any():
+            self.epochs.append(epoch)
+            self.record.append(self.latest)
+        return Measurement(epoch, epoch / limit if running.any() else 1, self.latest, running)
 
-    def _record(self, epoch: int, rows: np.ndarray, now: dict[str, np.ndarray]) -> None:
-        self.ended_at[rows] = len(self.epochs)
-        self.epochs.append(epoch)
+    def _update(self, epoch: int, rows: np.ndarray, errors: Mapping[str, Tensor]) -> None:
+        now = {name: values.cpu().numpy() for name, values in errors.items()}
+        if not self.latest:
+            self.first_loss = np.maximum(next(iter(now.values())).astype(float), self.unit)
+            self.kept_errors = {name: values.copy() for name, values in now.items()}
+        self.latest = {name: values.copy() for name, values in (self.latest or now).items()}
         for name, values in now.items():
-            curve = self.curves.setdefault(name, [])
-            curve.append(curve[-1].copy() if curve else values.copy())
-            curve[-1][rows] = values
+            self.latest[name][rows] = values
+        self.ended_at[rows] = epoch
         if epoch in self.snapshot_epochs:
             flat = self.kept.flat()
             flat[self.rule.rows] = self.rule.network.flat()
             self.snapshots[epoch] = flat.cpu()
 
-    def _keep_best(self, epoch: int, rows: np.ndarray, error: np.ndarray | None) -> np.ndarray:
+    def _keep_best(self, epoch: int, rows: np.ndarray) -> np.ndarray:
         """Store the weights worth keeping, and say which networks have run out of patience."""
+        error = self.latest[self.stopping.best][rows] if self.stopping.best else None
         better = np.ones(len(rows), bool) if error is None else error < self.lowest[rows]
-        self.kept_at[rows[better]] = self.ended_at[rows[better]]
+        self.kept_at[rows[better]] = epoch
+        for name, values in self.latest.items():
+            self.kept_errors[name][rows[better]] = values[rows[better]]
         if better.all():
             self.kept[self.rule.rows] = self.rule.network
         elif better.any():
@@ -101,19 +136,40 @@ class Monitor:
         self.lowest[rows[better]] = error[better]
         progress = error < self.to_beat[rows]
         self.to_beat[rows[progress]] = error[progress] - self.stopping.tolerance(error[progress])
-        self.progress_epoch[rows[progress]] = epoch
-        return epoch - self.progress_epoch[rows] >= (self.stopping.patience or np.inf)
+        self.progress_at[rows[progress]] = epoch
+        return epoch - self.progress_at[rows] >= (self.stopping.patience or np.inf)
 
     def history(self, labels: pd.DataFrame) -> History:
         """The record so far. The table gives each network's errors at its kept weights."""
-        epochs = np.array(self.epochs)
-        curves = {name: np.stack(curve) for name, curve in self.curves.items()}
-        columns = {"status": self.status, "epochs": epochs[self.ended_at]}
+        curves = {name: np.stack([row[name] for row in self.record]) for name in self.latest}
+        columns = {"status": self.status, "epochs": self.ended_at}
         if self.stopping.best:
-            columns["best_epoch"] = epochs[self.kept_at]
-        at = np.where(self.status == "diverged", self.ended_at, self.kept_at)
-        for name, curve in curves.items():
-            columns[name] = curve[at, np.arange(len(at))].astype(float)
+            columns["best_epoch"] = self.kept_at
+        columns |= {name: values.astype(float) for name, values in self.kept_errors.items()}
         table = pd.concat([labels.reset_index(drop=True), pd.DataFrame(columns)], axis=1)
         with torch.inference_mode(False):
-            return History(table, self.kept.to("cpu"), epochs, curves, self.snapshots)
+            kept = self.kept.to("cpu")
+        return History(table, kept, np.array(self.epochs), curves, self.snapshots)
+
+    def state(self) -> dict[str, Any]:
+        """What stopping needs in order to resume, as tensors and plain types."""
+
+        def tensors(arrays: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
+            return {name: torch.tensor(values) for name, values in arrays.items()}
+
+        return {
+            "weights": self.kept.flat(),
+            "status": self.status.tolist(),
+            "arrays": tensors({name: getattr(self, name) for name in self.ARRAYS}),
+            "latest": tensors(self.latest),
+            "kept_errors": tensors(self.kept_errors),
+        }
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        def arrays(key: str) -> dict[str, np.ndarray]:
+            return {name: values.cpu().numpy().copy() for name, values in state[key].items()}
+
+        self.kept[:] = self.kept.with_flat(state["weights"].to(self.kept.weights[0]))
+        self.status[:] = state["status"]
+        vars(self).update(arrays("arrays"))
+        self.latest, self.kept_errors = arrays("latest"), arrays("kept_errors")

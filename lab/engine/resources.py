@@ -1,16 +1,42 @@
-"""How torch runs here: the device, the threads, and the size of a population."""
+"""How torch runs here: the device and the threads."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
-import loky
-import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
 from perceptron_lab.datamodules.errors import InputError
 
-MAX_WEIGHTS, MAX_DATA = 50_000_000, 200_000_000
+from .sizing import check_data as check_data
+
+
+def shared(
+    change: Callable[[], AbstractContextManager[object]],
+) -> Callable[[], AbstractContextManager[None]]:
+    """For a change to the whole process: the first thread in makes it, and the last out undoes it.
+
+    If each undid its own, a late thread would restore what an early one had set.
+    """
+    lock, undo, users = threading.Lock(), ExitStack(), 0
+
+    @contextmanager
+    def held() -> Iterator[None]:
+        nonlocal users
+        with lock:
+            if not users:
+                undo.enter_context(change())
+            users += 1
+        try:
+            yield
+        finally:
+            with lock:
+                users -= 1
+                if not users:
+                    undo.close()
+
+    return held
 
 
 @contextmanager
@@ -27,10 +53,13 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+_one_blas_thread = shared(lambda: threadpool_limits(1, "blas"))
+
+
 @contextmanager
 def one_core() -> Iterator[None]:
     """The same for NumPy as well. Finding its libraries takes milliseconds, so this wraps a run."""
-    with one_thread(), threadpool_limits(1, "blas"):
+    with one_thread(), _one_blas_thread():
         yield
 
 
@@ -42,29 +71,3 @@ def check_device(name: str) -> None:
         kind = None
     if kind not in ("cpu", "cuda", "mps"):
         raise InputError(f"--device {name} is not available here; use --device cpu")
-
-
-def check_size(networks: int, parameters: int) -> None:
-    if networks * parameters > MAX_WEIGHTS:
-        raise InputError(
-            f"{networks:,} networks of {parameters:,} weights exceed the limit of "
-            f"{MAX_WEIGHTS:,} weights in all: use fewer --seeds or smaller --layers"
-        )
-
-
-def check_data(numbers: int) -> None:
-    if numbers > MAX_DATA:
-        raise InputError(
-            f"the seeds' data sets hold {numbers:,} numbers, past the limit of {MAX_DATA:,}: "
-            "use fewer --seeds or less data"
-        )
-
-
-def workers_for(device: str, jobs: int | None) -> int:
-    """A GPU is used from one process, which a fork could not share."""
-    return (jobs or loky.cpu_count()) if device == "cpu" else 1
-
-
-def even_groups(count: int, most: int) -> list[np.ndarray]:
-    """0 … count − 1 in the fewest groups of at most `most`, as equal as can be."""
-    return np.array_split(np.arange(count), -(-count // max(1, most)))

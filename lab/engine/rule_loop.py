@@ -1,8 +1,8 @@
-"""The training loop of the hand-derived rules. It runs without autograd and without Lightning."""
+"""The loop of the hand-derived rules. It runs without autograd and without Lightning."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,33 +11,30 @@ from torch import Tensor
 
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.models.measures import Measure, measure
-from perceptron_lab.models.network import CHUNK, Network, rows_of, with_bias
-from perceptron_lab.models.rules import Rule
-from perceptron_lab.output import progress
-from perceptron_lab.settings import Settings
+from perceptron_lab.models.network import Network, rows_of, with_bias
+from perceptron_lab.models.passes import CHUNK
+from perceptron_lab.models.rule import Rule
 
-from .history import History, Study, merge
-from .monitor import Monitor, Stopping
-from .resources import even_groups, one_thread, workers_for
-from .workers import run_tasks
+from .history import History
+from .job import Job, Size
+from .monitor import Measurement, Monitor, Stopping
+from .resources import one_thread
 
 ORDER_STREAM = 2
-MOST_ACTIVITIES, MOST_DATA = 1_500_000, 30_000_000
-"""The numbers in a population's forward pass, and in its data, past which it is split."""
-FEWEST_TO_SHARE = 20
-"""Up to this many networks cost little more than one, so a second core would not help."""
+
+Sets = Mapping[str, Sequence[Patterns]]
+"""`train`, then any sets that are only measured: one for each network, or one for all."""
 
 
-@dataclass(frozen=True)
-class Job:
-    """A population with its data and its rule."""
+@dataclass(frozen=True, kw_only=True)
+class RuleJob(Job):
+    """The labels hold at least `seed` and `lr`. A `weight_decay` among them goes to the rule."""
 
-    labels: pd.DataFrame
-    """A row a network, with at least `seed` and `lr`."""
-    network: Network
-    rule: Callable[[Network, np.ndarray], Rule]
-    data: Mapping[str, Sequence[Patterns]]
-    """`train`, then any sets that are only measured: one for each network, or one for all."""
+    network: Callable[[pd.DataFrame], Network]
+    """The untrained networks for some rows of the labels."""
+    data: Callable[[pd.DataFrame], Sets]
+    """Their data. The first and the last row stand for all in the job's size."""
+    rule: Callable[..., Rule]
     measures: Mapping[str, Measure]
     """The first is the loss."""
     marks: Sequence[int]
@@ -46,9 +43,116 @@ class Job:
     bias: bool = True
     shuffle: bool = True
     stopping: Stopping = field(default_factory=Stopping)
-    snapshots: Container[int] = ()
     train_sample: int | None = None
     """Measure the training curves on this many of the patterns, and not on all."""
+
+    def size(self) -> Size:
+        ends = self.labels.iloc[[0, -1]] if len(self.labels) > 1 else self.labels
+        network, data = self.network(ends), self.data(ends)
+        weights = network.flat().shape[1]
+        units = sum(W.shape[2] for W in network.weights)
+        counts = {name: max(one.inputs.shape[1] for one in sets) for name, sets in data.items()}
+        patterns, height = counts["train"], sum(map(len, data["train"][0]))
+        # Small batches are measured in chunks, which are larger, but only now and then.
+        at_once = max(min(self.batch_size or patterns, patterns), min(CHUNK, patterns) // 10)
+        curves = len(self.marks) * len(data) * len(self.measures)
+        return Size(
+            weights,
+            patterns=patterns,
+            data=height * sum(counts.values()),
+            shares_data=len(data["train"]) == 1 and not self.batch_size,
+            working=units * at_once,
+            record=curves + len(self.snapshots) * weights,
+            work=weights * (3 * patterns * self.marks[-1] + sum(counts.values()) * len(self.marks)),
+        )
+
+    @one_thread()
+    @torch.inference_mode()
+    def train(self, device: str, tell: Callable[[Measurement], None]) -> History:
+        network = self.network(self.labels).to(device)
+        whole = {
+            name: stack(sets, self.bias, network.weights[0])
+            for name, sets in self.data(self.labels).items()
+        }
+        rule = self._rule(network, whole["train"])
+        monitor = Monitor(rule, self.stopping, self.snapshots)
+        patterns = whole["train"].X.shape[2]
+        shuffled = self.shuffle and (self.batch_size or patterns) < patterns
+        shuffler = Shuffler(self.labels["seed"], patterns) if shuffled else None
+        epoch, running = 0, 0
+
+        for mark in self.marks:
+            if running != len(rule.rows):
+                running = len(rule.rows)
+                data = {name: stacked.of(rule.rows) for name, stacked in whole.items()}
+            X, T, _ = data["train"]
+            if shuffler:
+                for _ in range(epoch, mark):
+                    rule.epoch(X, T, self.batch_size, shuffler.next(rule.rows))
+            elif epoch < mark:
+                rule.repeat(mark - epoch, X, T, self.batch_size)
+            epoch = mark
+            tell(monitor.review(epoch, self._errors(rule.network, data), self.marks[-1]))
+            if monitor.finished:
+                break
+        return monitor.history(self.labels)
+
+    def _rule(self, network: Network, train: "Stack") -> Rule:
+        rates = self.labels["lr"].to_numpy()
+        if "weight_decay" not in self.labels:
+            return self.rule(network, rates)
+        # The rule weighs λ against the mean over all columns, and padding would count among them.
+        decays = self.labels["weight_decay"].to_numpy() * (1 - train.padding.cpu().numpy().ravel())
+        return self.rule(network, rates, weight_decay=decays)
+
+    def _errors(self, network: Network, data: Mapping[str, "Stack"]) -> dict[str, Tensor]:
+        errors: dict[str, Tensor] = {}
+        for name, (X, T, padding) in data.items():
+            shown = slice(self.train_sample if name == "train" else None)
+            means = measure(network, X[:, :, shown], T[:, :, shown], self.measures)
+            if padding.any():  # take out what the zero columns score
+                share = padding.ravel()
+                idle = measure(network, 0 * X[:, :, :1], 0 * T[:, :, :1], self.measures)
+                means = {k: ((means[k] - share * idle[k]) / (1 - share)).relu() for k in means}
+            errors |= {f"{name}_{kind}": values for kind, values in means.items()}
+        return errors
+
+
+class Shuffler:
+    """A new order of the patterns for each epoch. A network's orders depend on its seed alone."""
+
+    def __init__(self, seeds: pd.Series, patterns: int):
+        distinct, self.owners = np.unique(seeds, return_inverse=True)
+        self.generators = [np.random.default_rng([ORDER_STREAM, seed]) for seed in distinct]
+        self.orders = np.tile(np.arange(patterns), (len(distinct), 1))
+
+    def next(self, rows: Tensor) -> Tensor:
+        """(len(rows), N)"""
+        for generator, order in zip(self.generators, self.orders, strict=True):
+            generator.shuffle(order)
+        return torch.from_numpy(self.orders[self.owners[rows.cpu().numpy()]]).to(rows.device)
+
+
+class Stack(NamedTuple):
+    """Data sets as one tensor. Shorter ones are padded with zero columns, which move no weight."""
+
+    X: Tensor
+    T: Tensor
+    padding: Tensor  # (P, 1, 1): the share of the columns that are padding
+
+    def of(self, rows: Tensor) -> "Stack":
+        return Stack(*(rows_of(A, rows) for A in self))
+
+
+def stack(sets: Sequence[Patterns], bias: bool, like: Tensor) -> Stack:
+    """With the type and the device of `like`."""
+    counts = torch.tensor([one.inputs.shape[1] for one in sets])[:, None, None]
+    width = int(counts.max())
+    inputs, targets = (torch.zeros(len(sets), len(A), width, dtype=like.dtype) for A in sets[0])
+    for x, t, one in zip(inputs.numpy(), targets.numpy(), sets, strict=True):
+        x[:, : one.inputs.shape[1]], t[:, : one.inputs.shape[1]] = one
+    X = with_bias(inputs, bias).mul_(torch.arange(width) < counts)
+    return Stack(X.to(like), targets.to(like), (1 - counts.double() / width).to(like))
 
 
 def every(interval: int, epochs: int) -> list[int]:
@@ -64,84 +168,3 @@ def thinning(epochs: int, count: int) -> list[int]:
 def batch_limit(size: int | str) -> int | None:
     """`--batch-size` as a job takes it."""
     return None if size == "full" else int(size)
-
-
-@one_thread()
-@torch.inference_mode()
-def train(job: Job, device: str = "cpu") -> History:
-    rule = job.rule(job.network.to(device), job.labels["lr"].to_numpy())
-    monitor = Monitor(rule, job.stopping, job.snapshots)
-    stacked = {name: stack(sets, job.bias, device) for name, sets in job.data.items()}
-    seeds, owners = np.unique(job.labels["seed"], return_inverse=True)
-    shufflers = [np.random.default_rng([ORDER_STREAM, seed]) for seed in seeds]
-    orders = np.tile(np.arange(stacked["train"][0].shape[2]), (len(seeds), 1))
-    epoch, running = 0, 0
-
-    for mark in job.marks:
-        if running != len(rule.rows):
-            running, rows = len(rule.rows), rule.rows
-            data = {name: [rows_of(A, rows) for A in pair] for name, pair in stacked.items()}
-            measured = {**data, "train": [A[:, :, : job.train_sample] for A in data["train"]]}
-        while epoch < mark:
-            X, T = data["train"]
-            if job.shuffle and job.batch_size and job.batch_size < X.shape[2]:
-                for rng, order in zip(shufflers, orders, strict=True):
-                    rng.shuffle(order)
-                index = torch.from_numpy(orders[owners[rule.rows.cpu().numpy()]]).to(device)
-                X, T = (A.gather(2, index[:, None].expand_as(A)) for A in (X, T))
-            rule.epoch(X, T, job.batch_size)
-            epoch += 1
-        errors = {
-            f"{name}_{kind}": values
-            for name, (X, T) in measured.items()
-            for kind, values in measure(rule.network, X, T, job.measures).items()
-        }
-        monitor.review(epoch, errors, last=mark == job.marks[-1])
-        progress.within_task(epoch / job.marks[-1])
-        if monitor.finished:
-            break
-    return monitor.history(job.labels)
-
-
-def stack(
-    sets: Sequence[Patterns], bias: bool = True, device: str = "cpu"
-) -> tuple[Tensor, Tensor]:
-    """X and T. Shorter sets are padded with zero columns, which move no weight."""
-    counts = torch.tensor([one.inputs.shape[1] for one in sets])
-    width = int(counts.max())
-    inputs, targets = (np.zeros((len(sets), len(A), width), np.float32) for A in sets[0])
-    for row, (x, t) in enumerate(sets):
-        inputs[row, :, : x.shape[1]], targets[row, :, : x.shape[1]] = x, t
-    X = with_bias(torch.from_numpy(inputs), bias).mul_(torch.arange(width) < counts[:, None, None])
-    return X.to(device), torch.from_numpy(targets).to(device)
-
-
-def train_all(jobs: Sequence[Job], settings: Settings, workers: int | None = None) -> Study:
-    """Train the jobs on all cores, in the order given, so list the slowest first."""
-    workers = workers_for(settings.device, settings.jobs or workers)
-    pieces = [_pieces(job, workers if len(jobs) <= workers else 1) for job in jobs]
-    tasks = [partial(train, piece, settings.device) for group in pieces for piece in group]
-    histories = iter(run_tasks(tasks, settings.name, workers))
-    return Study([merge([next(histories) for _ in group]) for group in pieces])
-
-
-def _pieces(job: Job, cores: int) -> list[Job]:
-    """The job as populations that fit the cache and the memory, and that keep the cores busy."""
-    inputs = job.data["train"][0].inputs
-    units, patterns = sum(W.shape[2] for W in job.network.weights), inputs.shape[1]
-    # Small batches are measured in chunks, which are larger, but only now and then.
-    at_once = max(min(job.batch_size or patterns, patterns), min(CHUNK, patterns) / 10)
-    share = max(FEWEST_TO_SHARE, -(-len(job.labels) // cores))
-    most = int(min(MOST_ACTIVITIES / (units * at_once), MOST_DATA / inputs.size, share))
-    return [
-        replace(
-            job,
-            labels=job.labels.iloc[rows],
-            network=job.network[torch.from_numpy(rows)],
-            data={
-                name: [sets[row] for row in rows] if len(sets) > 1 else sets
-                for name, sets in job.data.items()
-            },
-        )
-        for rows in even_groups(len(job.labels), most)
-    ]

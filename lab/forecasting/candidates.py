@@ -1,28 +1,22 @@
-"""The sweep engine: a grid of configurations and seeds, trained as populations on all cores."""
+"""Forecasting networks to compare, and their training with one optimiser for all."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
-import torch
 
+from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.windows import Problem
-from perceptron_lab.engine.history import History, Study
-from perceptron_lab.engine.lightning_loop import Population, fit, schedule_for
-from perceptron_lab.engine.resources import check_data, check_size, even_groups, workers_for
-from perceptron_lab.engine.workers import CAN_FORK, run_tasks
+from perceptron_lab.engine.history import Study
+from perceptron_lab.engine.lightning_loop import LightningJob
+from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.models.initialise import parameter_count
-from perceptron_lab.models.network import CHUNK
-from perceptron_lab.output.files import atomically
-from perceptron_lab.output.labels import layers_label
+from perceptron_lab.models.rates import rate_for
+from perceptron_lab.output.labels import grid, layers_label
 
-from .settings import Sweep, Training
+from .settings import EPOCHS_AND_PATIENCE, LM_DEFAULT_UP_TO, Training
 
-MOST_NETWORKS, MOST_NUMBERS, MOST_DATA = 128, 3_500_000, 30_000_000
-"""Bounds on a population: its networks, its largest working tensor, and its noisy data."""
+HISTOGRAM_EPOCHS = frozenset([0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000])
 
 
 @dataclass(frozen=True)
@@ -34,78 +28,59 @@ class Candidate:
     decays: Sequence[float]
     labels: Mapping[str, object] = field(default_factory=dict)
 
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (len(self.problem.lags), *self.layers, 1)
+
 
 def train_candidates(
     candidates: Sequence[Candidate],
     settings: Training,
+    name: str = "",
     *,
+    headline: bool = False,
     own_noise: bool = True,
-    store: Path | None = None,
-    scheduler: str | None = None,
-    snapshots: Container[int] = (),
 ) -> Study:
-    """Train the grid. Populations already saved in `store` are loaded, and new ones are saved.
+    """`name` and `headline` are for TensorBoard, as `Job` explains.
 
     With `own_noise` each seed has its own draw of the noise, the same for all candidates, which
     makes comparisons paired. Otherwise all networks see the first seed's draw.
     """
-    planned = [
-        p
-        for candidate in candidates
-        for p in _populations(candidate, settings, own_noise, snapshots)
-    ]
-    paths = [store / f"{index}.pt" for index in range(len(planned))] if store else []
-    histories = {
-        index: History.from_state(torch.load(path, weights_only=True))
-        for index, path in enumerate(paths)
-        if path.exists()
-    }
-    # Slowest first, so that no core is left with a long task at the end.
-    pending = sorted(set(range(len(planned))) - set(histories), key=lambda i: -_cost(planned[i]))
+    optimizer = optimizer_for([candidate.sizes for candidate in candidates], settings)
+    epochs, patience = EPOCHS_AND_PATIENCE[optimizer]
 
-    def keep(position: int, history: History) -> None:
-        histories[pending[position]] = history
-        if store:
-            with atomically(paths[pending[position]]) as file:
-                torch.save(history.state(), file)
+    def job(candidate: Candidate) -> LightningJob:
+        try:
+            lr = rate_for(optimizer, candidate.sizes, settings.lr, prefix="--")
+        except ValueError as error:
+            raise InputError(error) from None
+        labels = grid(
+            **{label: [value] for label, value in candidate.labels.items()},
+            layers=[layers_label(candidate.layers)],
+            weight_decay=np.array(candidate.decays, float),
+            noise=[candidate.problem.noise],
+            optimizer=[optimizer],
+            lr=[lr or np.nan],
+            seed=settings.seed_range,
+        )
+        return LightningJob(
+            labels=labels.assign(noise_seed=labels["seed"] if own_noise else settings.seed),
+            name=name,
+            headline=headline,
+            snapshots=HISTOGRAM_EPOCHS if headline else (),
+            problem=candidate.problem,
+            layers=candidate.layers,
+            activation=settings.activation,
+            optimizer=optimizer,
+            lr=lr,
+            epochs=settings.epochs or epochs,
+            patience=settings.patience or patience,
+        )
 
-    tasks = [partial(fit, planned[index]) for index in pending]
-    # Workers that must import Lightning afresh repay that only on a long sweep.
-    jobs = settings.jobs or (None if CAN_FORK or isinstance(settings, Sweep) else 1)
-    run_tasks(tasks, "training", workers_for(settings.device, jobs), scheduler, keep)
-    return Study([histories[index] for index in range(len(planned))])
-
-
-def _populations(
-    candidate: Candidate, settings: Training, own_noise: bool, snapshots: Container[int]
-) -> list[Population]:
-    """The grouping depends on the grid alone, so a run can resume with any number of workers."""
-    problem = candidate.problem
-    sizes = (len(problem.lags), *candidate.layers, 1)
-    check_size(len(candidate.decays) * settings.seeds, parameter_count(sizes))
-    check_data(settings.seeds * len(problem.series))
-    schedule = schedule_for(settings, sizes)
-    seeds = np.tile(settings.seed_range, len(candidate.decays))
-    labels = pd.DataFrame(
-        {
-            **candidate.labels,
-            "layers": layers_label(candidate.layers),
-            "weight_decay": np.repeat(candidate.decays, settings.seeds).astype(float),
-            "noise": problem.noise,
-            "optimizer": schedule.optimizer,
-            "lr": schedule.lr,
-            "seed": seeds,
-            "noise_seed": seeds if own_noise else settings.seed,
-        }
-    )
-    rows = min(problem.edges[1] - problem.edges[0], problem.most or np.inf)
-    width = parameter_count(sizes) if schedule.optimizer == "lm" else sum(sizes)
-    most = min(MOST_NETWORKS, MOST_NUMBERS / (width * max(width, min(rows, CHUNK))))
-    most = min(most, MOST_DATA / (rows * (sizes[0] if problem.noise and own_noise else 1)))
-    rest = schedule, settings.activation, settings.device, snapshots
-    groups = even_groups(len(labels), int(most))
-    return [Population(problem, sizes, labels.iloc[group], *rest) for group in groups]
+    return train_all(map(job, candidates), settings)
 
 
-def _cost(population: Population) -> int:
-    return len(population.labels) * parameter_count(population.sizes)
+def optimizer_for(shapes: Collection[Sequence[int]], settings: Training) -> str:
+    """The one that suits the largest shape. With two, a comparison would be between them."""
+    small = max(map(parameter_count, shapes)) <= LM_DEFAULT_UP_TO
+    return settings.optimizer or ("lm" if small else "adam")

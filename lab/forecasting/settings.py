@@ -1,9 +1,10 @@
 """The flags that the forecasting commands share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from perceptron_lab.settings import Flag, Settings
+from perceptron_lab.models.activations import FORECASTING_UNIT
+from perceptron_lab.settings import Activation, Flag, Settings
 
 LAGS = Flag(
     "the inputs, as steps back from the newest value (0); one number N means the last N values",
@@ -15,6 +16,10 @@ LAGS = Flag(
 DECAY = "λ in MSE + (λ/2)‖W‖² on standardised data, biases left out"
 WIDTHS, DECAYS = (1, 2, 3, 4, 5, 6, 7, 8), (0.0, 1e-5, 3e-5, 1e-4, 1e-3)
 """The grid that is searched on the clean series."""
+LM_DEFAULT_UP_TO = 500
+"""With more weights than this, Adam is quicker than Levenberg–Marquardt."""
+EPOCHS_AND_PATIENCE = {"lm": (150, 30), "adam": (5000, 500), "sgd": (10_000, 1000)}
+"""The defaults of each optimiser."""
 NoiseOn = Annotated[Literal["all", "train"], Flag("the blocks that get the noise")]
 Horizon = Annotated[int, Flag("how many steps ahead to predict", 1, 10_000)]
 Decays = Annotated[tuple[float, ...], Flag(f"values to compare of {DECAY}", 0, grid=True)]
@@ -38,7 +43,7 @@ class Training(Settings):
         int | None,
         Flag("epochs without progress before a network stops (default: suits the optimiser)", 1),
     ] = None
-    activation: Annotated[Literal["phi", "tanh", "relu"], Flag("the hidden units")] = "phi"
+    activation: Activation = FORECASTING_UNIT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +61,10 @@ class Mackey(Training):
     power: Annotated[float, Flag("the series' exponent n", 0, 100)] = 10.0
     start: Annotated[float, Flag("the series' first value", 0, 100)] = 1.5
 
+    def subject(self) -> dict[str, str]:
+        return {"data": "Mackey-Glass"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sweep(Mackey):
     resumable = True
-    scheduler: Annotated[str | None, Flag("the address of a Dask scheduler to run on")] = field(
-        default=None, compare=False
-    )

@@ -1,24 +1,22 @@
+import logging
 import os
 import signal
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
-from lightning.pytorch import Callback, Trainer
-from lightning.pytorch.callbacks import EarlyStopping
 
-from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
-from perceptron_lab.engine import lightning_loop as fitting
-from perceptron_lab.engine.early_stopping import PopulationEarlyStopping
+from perceptron_lab.engine import lightning_loop
 from perceptron_lab.engine.monitor import Monitor, Stopping
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.ensemble import predictions
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.models.initialise import initialise
-from perceptron_lab.models.lightning_module import PopulationModule
 from perceptron_lab.models.rules import DeltaRule
 
 PROBLEM = mackey_problem(FitMackey())
@@ -38,7 +36,7 @@ def test_each_network_has_its_own_patience_and_best_weights():
         errors = torch.tensor(
             [abs(epoch - 37), abs(epoch - 10), 1 if epoch < 3 else np.nan]
         ).float()
-        monitor.review(epoch, {"train": errors[rule.rows], "val": errors[rule.rows]}, epoch == 40)
+        monitor.review(epoch, {"train": errors[rule.rows], "val": errors[rule.rows]}, 40)
     history = monitor.history(pd.DataFrame(index=range(3)))
     assert history.network.flat()[:, 0].tolist() == [37, 10, 0]
     assert history.table["status"].tolist() == ["epoch limit", "stopped early", "diverged"]
@@ -76,7 +74,26 @@ def test_weight_decay_shrinks_the_weights():
     "huge", [{"optimizer": "sgd", "lr": 1e6}, {"optimizer": "adam", "lr": 1e6}, {"decay": 1e300}]
 )
 def test_a_huge_rate_or_decay_is_divergence(huge):
-    assert set(fit(epochs=30, **huge).table["status"]) == {"diverged"}
+    with pytest.raises(FloatingPointError, match="every network"):
+        fit(epochs=30, **huge)
+
+
+def test_long_curves_are_thinned_but_keep_their_end(monkeypatch):
+    whole = fit(optimizer="adam", epochs=403)
+    monkeypatch.setattr(lightning_loop, "DENSE_EPOCHS", 3)
+    thinned = fit(optimizer="adam", epochs=403)
+    assert len(thinned.epochs) < len(whole.epochs) / 2
+    assert thinned.epochs[-1] == 403
+    pd.testing.assert_frame_equal(thinned.table, whole.table)
+
+
+def test_fits_in_several_threads_agree_and_leave_the_log_level_alone():
+    logger = logging.getLogger("lightning.pytorch")
+    level, filters = logger.level, list(warnings.filters)
+    with ThreadPoolExecutor(3) as pool:
+        tables = list(pool.map(lambda epochs: fit(epochs=epochs).table, [4, 9, 4, 14]))
+    assert (logger.level, warnings.filters) == (level, filters)
+    pd.testing.assert_frame_equal(tables[0], tables[2])
 
 
 def test_a_clusters_variables_change_nothing(monkeypatch):
@@ -84,26 +101,6 @@ def test_a_clusters_variables_change_nothing(monkeypatch):
     for name, value in {"SLURM_NTASKS": "4", "SLURM_PROCID": "2", "RANK": "2"}.items():
         monkeypatch.setenv(name, value)
     pd.testing.assert_frame_equal(fit(epochs=3).table, expected)
-
-
-class Raises(Callback):
-    def on_train_batch_end(self, trainer, *_):
-        if trainer.current_epoch == 4:
-            raise OSError
-
-
-def test_the_best_weights_are_restored_after_an_exception_and_the_callback_can_be_reused():
-    stopping = PopulationEarlyStopping(patience=50)
-    assert isinstance(stopping, EarlyStopping)
-    for seeds in [0, 1], [2]:
-        module = PopulationModule(initialise((5, 3, 1), seeds, output="linear"))
-        with fitting.quietly(), pytest.raises(OSError):
-            trainer = Trainer(accelerator="cpu", callbacks=[stopping, Raises()], barebones=True)
-            trainer.fit(module, SeriesDataModule(PROBLEM))
-        expected = train_candidates(
-            [Candidate(PROBLEM, (3,), [0])], FitMackey(seed=seeds[0], seeds=len(seeds), epochs=3)
-        )
-        torch.testing.assert_close(module.network.flat(), expected.pick().network.flat())
 
 
 def test_ctrl_c_reaches_a_python_caller_and_stays_armed(monkeypatch):

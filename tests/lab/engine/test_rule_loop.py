@@ -5,9 +5,10 @@ import pandas as pd
 import torch
 
 from perceptron_lab.datamodules.patterns import XOR, generator
-from perceptron_lab.engine import rule_loop as training
+from perceptron_lab.engine import scheduler, sizing
 from perceptron_lab.engine.monitor import Stopping
-from perceptron_lab.engine.rule_loop import Job, train, train_all
+from perceptron_lab.engine.rule_loop import RuleJob
+from perceptron_lab.engine.scheduler import train, train_all
 from perceptron_lab.experiments.fit_two_layer.settings import FitTwoLayer
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import CLASSIFICATION
@@ -16,9 +17,16 @@ from perceptron_lab.output.labels import grid
 
 
 def job(seeds, **options):
-    data = {"train": [XOR.draw(16, generator(seed)) for seed in seeds]}
-    network, labels = initialise((2, 4, 1), seeds), grid(lr=[0.2], seed=seeds)
-    return Job(labels, network, Backprop, data, CLASSIFICATION, range(16), 1, **options)
+    return RuleJob(
+        labels=grid(lr=[0.2], seed=seeds),
+        network=lambda labels: initialise((2, 4, 1), labels["seed"]),
+        data=lambda labels: {"train": [XOR.draw(16, generator(s)) for s in labels["seed"]]},
+        rule=Backprop,
+        measures=CLASSIFICATION,
+        marks=range(16),
+        batch_size=1,
+        **options,
+    )
 
 
 def test_shuffling_and_stopping_do_not_depend_on_companions():
@@ -32,7 +40,8 @@ def test_shuffling_and_stopping_do_not_depend_on_companions():
 
 def test_a_job_split_over_workers_gives_the_same_table(monkeypatch):
     whole = train(job(range(4)))
-    monkeypatch.setattr(training, "MOST_ACTIVITIES", 1)
+    monkeypatch.setattr(sizing, "POPULATION_WORKING", 1)
+    monkeypatch.setattr(scheduler, "WORTH_WORKERS", 0)
     pd.testing.assert_frame_equal(
         train_all([job(range(4))], FitTwoLayer()).table, whole.table, rtol=1e-3
     )
@@ -47,8 +56,21 @@ def test_autograd_is_off_while_rules_run():
     seen = []
 
     class Spy(Backprop):
-        def epoch(self, *arguments):
+        def step(self, *arguments):
             seen.append(torch.is_grad_enabled())
 
     train(replace(job([0]), rule=Spy))
     assert set(seen) == {False}
+
+
+def test_a_smaller_set_beside_a_larger_one_trains_and_scores_as_it_does_alone():
+    def sized(counts):
+        return replace(
+            job([0]),
+            labels=grid(lr=[0.05], seed=[0], weight_decay=[0.01], points=counts),
+            data=lambda labels: {"train": [XOR.draw(n, generator(0)) for n in labels["points"]]},
+            batch_size=None,
+        )
+
+    padded, alone = train(sized([3, 20])), train(sized([3]))
+    pd.testing.assert_frame_equal(padded.table[:1], alone.table, rtol=1e-4)
