@@ -1,12 +1,13 @@
 """From settings to a result: the one path that the commands and the Python API share."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
+from perceptron_lab.engine.listeners import listening
 from perceptron_lab.engine.resources import check_device, one_core
 from perceptron_lab.output import run_folder
+from perceptron_lab.output.board import Board
 from perceptron_lab.output.result import Result
 from perceptron_lab.settings import Command
 
@@ -19,9 +20,12 @@ def experiment(name: str) -> Callable[[Any], Result]:
 def run(settings: Command) -> Result:
     """Run the experiment, and write its run folder if the settings name one."""
     check_device(getattr(settings, "device", "cpu"))
-    folder = run_folder.claim(settings.out, settings) if settings.out else nullcontext()
-    with folder, one_core():
-        result = experiment(settings.name)(settings)
-        if settings.out:
-            run_folder.save(result, settings.out)
+    if not settings.out:
+        with one_core():
+            return experiment(settings.name)(settings)
+    board = Board(settings.out / run_folder.EVENTS, {**settings.identity(), **settings.subject()})
+    with run_folder.claim(settings.out, settings), one_core():
+        with listening(board):
+            result = experiment(settings.name)(settings)
+        run_folder.save(result, settings.out, board)
     return result

@@ -1,57 +1,42 @@
 """The progress bar. It shows only where a command has switched it on, and only on a terminal."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
+import numpy as np
 from tqdm import tqdm
 
-enabled = ContextVar("progress enabled", default=False)
-_report: ContextVar[Callable[[float], None] | None] = ContextVar("progress bar", default=None)
+from perceptron_lab.engine import listeners
+from perceptron_lab.engine.history import History
+from perceptron_lab.engine.job import Job
+from perceptron_lab.engine.monitor import Measurement
+
+LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+tqdm.monitor_interval = 0  # its thread could hold a lock while workers are forked
 
 
 @contextmanager
-def bar(label: str, tasks: int) -> Iterator[Callable[[], None]]:
-    """Yields the function to call as each task ends."""
-    if not enabled.get():
-        yield lambda: None
+def bar(label: str, steps: int) -> Iterator[Callable[..., object]]:
+    """Yields the function to call as each step ends, or with a share of a step."""
+    if not any(isinstance(listener, Progress) for listener in listeners.current.get()):
+        yield lambda share=1: None
         return
-    done = 0
-    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-    with tqdm(total=tasks, desc=label, leave=False, disable=None, bar_format=layout) as meter:
-
-        def show(fraction: float) -> None:
-            meter.update(max(0, done + fraction - meter.n))
-
-        def task_ended() -> None:
-            nonlocal done
-            done += 1
-            show(0)
-
-        token = _report.set(show)
-        try:
-            yield task_ended
-        finally:
-            _report.reset(token)
+    with tqdm(
+        total=steps, desc=label, leave=False, disable=None, miniters=0, bar_format=LAYOUT
+    ) as meter:
+        yield lambda share=1: meter.update(min(share, steps - meter.n))
 
 
-@contextmanager
-def hidden() -> Iterator[None]:
-    """No bar of their own for the steps of a larger task."""
-    switch, report = enabled.set(False), _report.set(None)
-    try:
-        yield
-    finally:
-        enabled.reset(switch)
-        _report.reset(report)
+class Progress(listeners.Listener, ExitStack):
+    """Shows how far training has come. As a context, it clears the bar after an error too."""
 
+    def started(self, populations: Sequence[Job]) -> None:
+        self.done = np.zeros(len(populations))
+        self.advance = self.enter_context(bar("training", len(populations)))
 
-def within_task(fraction: float) -> None:
-    """How far the task that runs in this process has come."""
-    if show := _report.get():
-        show(fraction)
+    def measured(self, population: int, measurement: Measurement) -> None:
+        self.advance(max(0, measurement.done - self.done[population]))
+        self.done[population] = measurement.done
 
-
-def silence() -> None:
-    """A forked worker must not draw on its parent's bar."""
-    _report.set(None)
+    def finished(self, jobs: Sequence[Job], histories: Sequence[History]) -> None:
+        self.close()

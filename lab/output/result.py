@@ -2,6 +2,7 @@
 
 import base64
 import html
+import math
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,10 +12,8 @@ from typing import Any
 import pandas as pd
 from tabulate import tabulate
 
-from perceptron_lab.forecasting.ensemble import Ensemble
 from perceptron_lab.settings import Command
 
-from .board import Trace
 from .style import Animation, Picture
 
 ROWS_SHOWN = 48
@@ -55,9 +54,8 @@ class Result:
     """Further tables, each saved as CSV. The first is the short one that the terminal shows."""
     figures: Figures = field(default_factory=Figures)
     animations: dict[str, Callable[[], Animation]] = field(default_factory=dict)
-    traces: list[Trace] = field(default_factory=list)
-    """What TensorBoard shows, besides the figures."""
-    model: Ensemble | None = None
+    model: Any = None
+    """What was fitted, if it can be saved: its `save(path)` writes `model.ckpt`."""
     folder: Path | None = None
 
     def __repr__(self) -> str:
@@ -89,6 +87,8 @@ def format_table(table: pd.DataFrame, layout: str) -> str:
             return "–"
         if not isinstance(value, float):
             return str(value)
+        if math.isinf(value):
+            return "diverged"
         if "mse" in column.lower() or column.startswith("val_"):
             return f"{value:.2e}"
         return f"{value:.6g}" if abs(value) >= 100 else f"{value:.4g}"

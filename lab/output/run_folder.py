@@ -2,9 +2,10 @@
 
 import json
 import platform
+import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
@@ -17,21 +18,38 @@ from filelock import FileLock, Timeout
 
 from perceptron_lab import __version__
 from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.engine.job import Job
+from perceptron_lab.engine.listeners import Listener
 from perceptron_lab.engine.workers import CAN_FORK, run_tasks
-from perceptron_lab.settings import Command, option
+from perceptron_lab.settings import RESUME_FOLDER, Command, option
 
-from . import board
-from .files import atomically, write_csv
+from . import progress
+from .board import Board
+from .files import write_bytes, write_csv
 from .result import Result
 from .style import Animation, Picture
 
 FORMAT_VERSION = 1
-SETTINGS, SUMMARY, LOCK, POPULATIONS = "settings.json", "summary.json", ".lock", "populations"
+SETTINGS, SUMMARY, LOCK, EVENTS = "settings.json", "summary.json", ".lock", "tensorboard"
+LONGEST_PREFIX = 48
 
 
-def new_folder(parent: Path, name: str) -> Path:
-    """Creating a folder is atomic, so runs started together each get their own."""
-    stem = f"{name.replace('_', '-')}-{time.strftime('%Y%m%d-%H%M%S')}"
+def new_folder(parent: Path, settings: Command) -> Path:
+    """Named first by what differs from the defaults, because TensorBoard cuts long names short.
+
+    Creating a folder is atomic, so runs started together each get their own.
+    """
+
+    def part(name: str, value: Any) -> str:
+        if isinstance(given := getattr(settings, name), Path):
+            return given.stem
+        values = [] if value is True else value if isinstance(value, list) else [value]
+        return "-".join(map(str, [name.replace("_", "-"), *values]))
+
+    changes = "_".join(part(name, value) for name, value in settings.changes().items())
+    prefix = re.sub(r"[^\w.-]+", "-", changes)[:LONGEST_PREFIX].strip("-_.")
+    stem = f"{prefix}_" * bool(prefix) + settings.name.replace("_", "-")
+    stem += time.strftime("-%Y%m%d-%H%M%S")
     parent.mkdir(parents=True, exist_ok=True)
     for attempt in count(1):
         folder = parent / (stem if attempt == 1 else f"{stem}-{attempt}")
@@ -48,7 +66,7 @@ def describe(settings: Command) -> dict[str, Any]:
 
 @contextmanager
 def claim(folder: Path, settings: Command) -> Iterator[None]:
-    """Hold a folder that is new, empty, or an unfinished resumable run with the same settings.
+    """Hold a folder that is new, empty, or an unfinished run with the same settings.
 
     If the run fails before it has produced anything, the folder is left as it was found.
     """
@@ -79,7 +97,8 @@ def claim(folder: Path, settings: Command) -> Iterator[None]:
 
 def _check_resumable(folder: Path, settings: Command) -> None:
     earlier, wanted = read_json(folder / SETTINGS), describe(settings)
-    if not settings.resumable or earlier.get("experiment") != settings.name:
+    finished = (folder / SUMMARY).exists()
+    if earlier.get("experiment") != settings.name or (finished and not settings.resumable):
         raise InputError(f"--out {folder} is already used: name a new folder")
     if earlier != wanted:
         changed = [k for k, v in wanted["settings"].items() if earlier["settings"].get(k) != v]
@@ -87,11 +106,23 @@ def _check_resumable(folder: Path, settings: Command) -> None:
             f"other settings ({', '.join(map(option, changed))})" if changed else "another release"
         )
         raise InputError(f"--out {folder} holds a run with {cause}: name a new folder")
-    if (folder / SUMMARY).exists():
+    if finished:
         raise InputError(f"--out {folder} already holds this run, finished: name a new folder")
 
 
-def save(result: Result, folder: Path) -> None:
+class FirstCurves(Listener):
+    """Calls `announce` with the folder for TensorBoard, once, as the first curves begin."""
+
+    def __init__(self, folder: Path, announce: Callable[[Path], None]):
+        self.folder, self.waiting = folder, [announce]
+
+    def started(self, populations: Sequence[Job]) -> None:
+        if self.waiting and any(population.name for population in populations):
+            holds_runs = any(self.folder.glob(f"*/{SETTINGS}"))  # as a report does
+            self.waiting.pop()(self.folder if holds_runs else self.folder / EVENTS)
+
+
+def save(result: Result, folder: Path, board: Board) -> None:
     if len(result.table):
         write_csv(result.table, folder / "results.csv")
     for name, table in result.tables.items():
@@ -99,7 +130,9 @@ def save(result: Result, folder: Path) -> None:
     if result.model:
         result.model.save(folder / "model.ckpt")
 
-    _save_views(result, folder)
+    _draw(result, folder)
+    pngs = {name: (folder / f"{name}.png").read_bytes() for name in result.figures}
+    board.complete(pngs, result.summary.get("test_mse_median"))
     summary = {
         "format_version": FORMAT_VERSION,
         **describe(result.settings),
@@ -109,30 +142,27 @@ def save(result: Result, folder: Path) -> None:
         "findings": result.findings,
     }
     _write_json(folder / SUMMARY, summary)
-    shutil.rmtree(folder / POPULATIONS, ignore_errors=True)
+    shutil.rmtree(folder / RESUME_FOLDER, ignore_errors=True)
     result.folder = folder
 
 
-def _save_views(result: Result, folder: Path) -> None:
-    """Animations, TensorBoard events and figures, shared out over the cores."""
-    events = folder / "tensorboard"
-    shutil.rmtree(events, ignore_errors=True)  # from an attempt that was killed while saving
+def _draw(result: Result, folder: Path) -> None:
+    """Animations and figures, shared out over the cores."""
     tasks = [
         *(partial(_save_gif, make, folder / f"{n}.gif") for n, make in result.animations.items()),
-        partial(board.write_traces, events, result.traces),
         *(partial(_save_png, d, folder / f"{n}.png") for n, d in result.figures.drawings.items()),
     ]
-    run_tasks(tasks, "drawing", getattr(result.settings, "jobs", None) if CAN_FORK else 1)
-    if result.figures:
-        board.write_figures(events, {n: (folder / f"{n}.png").read_bytes() for n in result.figures})
+    jobs = getattr(result.settings, "jobs", None) if CAN_FORK else 1
+    with progress.bar("drawing", len(tasks)) as advance:
+        run_tasks(tasks, jobs, on_result=lambda *_: advance())
 
 
 def _save_png(draw: Callable[[], Picture], path: Path) -> None:
-    path.write_bytes(draw().png())
+    write_bytes(draw().png(), path)
 
 
 def _save_gif(make: Callable[[], Animation], path: Path) -> None:
-    path.write_bytes(make().gif())
+    write_bytes(make().gif(), path)
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -145,8 +175,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
-    with atomically(path) as file:
-        file.write(json.dumps(_plain(content), indent=2, ensure_ascii=False).encode() + b"\n")
+    write_bytes(json.dumps(_plain(content), indent=2, ensure_ascii=False).encode() + b"\n", path)
 
 
 def _plain(value: Any) -> Any:

@@ -1,19 +1,21 @@
+import errno
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
+import torch
 
 from perceptron_lab import InputError
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
-from perceptron_lab.output.files import atomically, write_csv
+from perceptron_lab.output.files import Damaged, atomically, load_tensors, save_tensors, write_csv
 from perceptron_lab.output.result import format_table
 from perceptron_lab.output.run_folder import claim, new_folder
 
 
 def test_runs_started_at_once_get_folders_of_their_own(tmp_path):
     with ThreadPoolExecutor(4) as pool:
-        assert len(set(pool.map(lambda _: new_folder(tmp_path, "fit"), range(12)))) == 12
+        assert len(set(pool.map(lambda _: new_folder(tmp_path, FitMackey()), range(12)))) == 12
 
 
 def test_a_used_folder_is_refused_and_left_untouched(tmp_path):
@@ -55,3 +57,33 @@ def test_text_stays_text_in_a_spreadsheet_and_on_a_page(tmp_path):
     write_csv(table, tmp_path / "table.csv")
     assert (tmp_path / "table.csv").read_text().split() == ["name,value", "'=1+1,-1.5", "<b>,2.0"]
     assert "&lt;b&gt;" in format_table(table, "html")
+
+
+def test_a_folder_is_named_first_by_what_differs(tmp_path):
+    name = new_folder(tmp_path, FitMackey(layers=(4, 3), noise=0.09)).name
+    assert name.startswith("layers-4-3_noise-0.09_fit-mackey-20")
+
+
+def test_a_file_is_synced_before_it_gets_its_name_and_a_failure_names_it(tmp_path, monkeypatch):
+    def full_disk(_):
+        assert not (tmp_path / "model.ckpt").exists()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(OSError, match=r"cannot write .*model\.ckpt: No space"):
+        save_tensors({}, tmp_path / "model.ckpt")
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_flipped_bit_changes_what_is_loaded(tmp_path):
+    path, weights = tmp_path / "model.ckpt", torch.arange(50.0)
+    save_tensors({"weights": weights}, path)
+    content, refused = path.read_bytes(), 0
+    for place in range(0, len(content), 3):
+        flipped = content[place] ^ 1 << place % 8
+        path.write_bytes(content[:place] + bytes([flipped]) + content[place + 1 :])
+        try:
+            assert torch.equal(load_tensors(path)["weights"], weights)
+        except Damaged:
+            refused += 1
+    assert refused > 100
