@@ -1,17 +1,16 @@
 """`perceptron-lab COMMAND`: every script as a subcommand."""
 
-import argparse
 import sys
 
 from perceptron_lab import __version__
 from perceptron_lab.experiments.registry import EXPERIMENTS
-from perceptron_lab.scripts.cli import command
+from perceptron_lab.scripts.cli import Parser, command
 
 COMMANDS = {name.replace("_", "-"): kind for name, kind in EXPERIMENTS.items()}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("perceptron-lab", description="A neural-network laboratory.")
+    parser = Parser("perceptron-lab", description="A neural-network laboratory.")
     parser.add_argument("--version", action="version", version=__version__)
     choices = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
     for name, kind in COMMANDS.items():
