@@ -11,8 +11,9 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from perceptron_lab.engine.rule_loop import Job, train
-from perceptron_lab.models.network import outputs
+from perceptron_lab.engine.rule_loop import RuleJob, Sets
+from perceptron_lab.engine.scheduler import train
+from perceptron_lab.models.network import Network, outputs
 
 Seed = int | np.random.RandomState | None
 
@@ -24,12 +25,6 @@ def choice(name: str, value: object, allowed: Sequence[str]) -> None:
 
 def positive(name: str, value: object, kind: type = Integral) -> Any:
     return check_scalar(value, name, kind, min_val=0, max_val=np.inf, include_boundaries="neither")
-
-
-def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's mean, and its deviation, or 1 if it is constant."""
-    mean, spread = values.mean(0), values.std(0)
-    return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1)
 
 
 class Estimator(BaseEstimator):
@@ -49,11 +44,19 @@ class Estimator(BaseEstimator):
             raise ValueError("y holds only one class; at least two are needed")
         return (codes == np.arange(len(self.classes_))[:, None]).astype(float)
 
-    def _train(self, seed: int, lr: float, **job: Any) -> None:
+    def _train(self, seed: int, lr: float, network: Network, data: Sets, **job: Any) -> None:
         labels = pd.DataFrame({"seed": [seed], "lr": [lr]})
-        history = train(Job(labels, marks=range(positive("max_iter", self.max_iter) + 1), **job))
-        if history.table["status"][0] == "diverged":
-            raise FloatingPointError("training diverged: lower the learning rate")
+        history = train(
+            RuleJob(
+                labels=labels,
+                name="fit",
+                headline=True,
+                network=lambda _: network,
+                data=lambda _: data,
+                marks=range(positive("max_iter", self.max_iter) + 1),
+                **job,
+            )
+        )
         self.network_ = history.network
         curves = {name: curve[:, 0] for name, curve in history.curves.items()}
         self.learning_curves_ = pd.DataFrame(curves, pd.Index(history.epochs, name="epoch"))

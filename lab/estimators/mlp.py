@@ -11,7 +11,9 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import validate_data
 
 from perceptron_lab.datamodules.patterns import Patterns, generator, split
+from perceptron_lab.datamodules.scaling import moments
 from perceptron_lab.engine.monitor import Stopping
+from perceptron_lab.models.activations import HIDDEN_UNITS
 from perceptron_lab.models.initialise import initialise, parameter_count
 from perceptron_lab.models.levenberg_marquardt import MOST_WEIGHTS
 from perceptron_lab.models.measures import PROBABILITIES, REGRESSION, Measure
@@ -19,7 +21,7 @@ from perceptron_lab.models.network import Network
 from perceptron_lab.models.rules import Rule
 from perceptron_lab.models.solvers import make_optimiser
 
-from .base import Estimator, Seed, choice, moments, positive
+from .base import Estimator, Seed, choice, positive
 
 PRIOR = 1.5
 """`alpha="auto"` is a weight decay of this over the number of rows."""
@@ -70,11 +72,11 @@ class _MLP(Estimator):
     def _fit(
         self, X: np.ndarray, targets: np.ndarray, output: str, measures: Mapping[str, Measure]
     ) -> None:
-        choice("activation", self.activation, ("relu", "tanh", "phi", "identity"))
+        choice("activation", self.activation, (*HIDDEN_UNITS, "identity"))
         choice("solver", self.solver, self.SOLVERS)
         widths = [positive("hidden_layer_sizes", w) for w in np.ravel(self.hidden_layer_sizes)]
         sizes, seed = (X.shape[1], *widths, len(targets)), self._seed()
-        self.input_mean_, spread = moments(X)
+        self.input_mean_, spread = np.concatenate(moments(X, 0))
         self.input_scale_ = np.maximum(spread, np.ptp(X, axis=0) / WIDEST_RANGE)
         data = self._held_out(Patterns(self._standardised(X), targets), seed, output)
         rows = data["train"][0].inputs.shape[1]
@@ -166,7 +168,7 @@ class MLPRegressor(RegressorMixin, _MLP):
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
         y = np.asarray(y, float).reshape(len(y), -1)
-        self.target_mean_, self.target_scale_ = moments(y)
+        self.target_mean_, self.target_scale_ = np.concatenate(moments(y, 0))
         self._fit(X, ((y - self.target_mean_) / self.target_scale_).T, "linear", REGRESSION)
         self.coefs_[-1] = self.coefs_[-1] * self.target_scale_
         self.intercepts_[-1] = self.intercepts_[-1] * self.target_scale_ + self.target_mean_

@@ -8,12 +8,13 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import validate_data
 
 from perceptron_lab.datamodules.patterns import Patterns
+from perceptron_lab.datamodules.scaling import moments
 from perceptron_lab.engine.monitor import Stopping
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import CLASSIFICATION
 from perceptron_lab.models.rules import DeltaRule, PerceptronRule
 
-from .base import Estimator, Seed, choice, moments, positive
+from .base import Estimator, Seed, choice, positive
 
 
 class PerceptronClassifier(ClassifierMixin, Estimator):
@@ -50,7 +51,7 @@ class PerceptronClassifier(ClassifierMixin, Estimator):
         targets = 2 * self._encode(y) - 1
         targets = targets[1:] if len(targets) == 2 else targets
         # Without an intercept the boundary must pass through the data's own origin.
-        mean, spread = moments(X)
+        mean, spread = np.concatenate(moments(X, 0))
         self.input_mean_ = mean * self.fit_intercept
         self.input_scale_ = np.hypot(spread, mean - self.input_mean_)
         inputs, seed = self._standardised(X), self._seed()

@@ -10,8 +10,10 @@ from matplotlib.axes import Axes
 
 from perceptron_lab.datamodules.windows import BLOCKS
 from perceptron_lab.output import style
+from perceptron_lab.output.labels import diverged
 from perceptron_lab.output.statistics import Band
-from perceptron_lab.output.style import BLOCK_NAMES, COLOURS, GREY, Picture
+from perceptron_lab.output.style import COLOURS, GREY, Picture
+from perceptron_lab.output.wording import BLOCK_NAMES
 
 from .ensemble import Ensemble
 
@@ -36,7 +38,7 @@ def learning_curves(history: History) -> Picture:
     figure, [[ax]] = style.panels(size=(7, 3.8))
     for block in ("train", "val"):
         style.draw_band(ax, history.band(f"{block}_mse"), COLOURS[block], BLOCK_NAMES[block])
-    table = history.table
+    table = history.table[~diverged(history.table)]
     best = table["best_epoch"].median()
     ax.plot(table["best_epoch"], table["val_mse"], "k.", markersize=4, label="each network's best")
     ax.axvline(best, color=GREY, linestyle="--", label=f"median best epoch, {best:g}")

@@ -12,6 +12,7 @@ from perceptron_lab.datamodules.patterns import BELL_AXIS, bell
 from perceptron_lab.models.network import Network, outputs
 from perceptron_lab.output import style
 from perceptron_lab.output.labels import where
+from perceptron_lab.output.statistics import median
 from perceptron_lab.output.style import COLOURS, Animation, Picture
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def hidden_size(study: Study) -> Picture:
 
 def generalisation(table: pd.DataFrame) -> Picture:
     figure, [[ax]] = style.panels(size=(11, 3.6))
-    errors = table.fillna(np.inf).groupby(["layers", "points"])["grid_mse"].median().unstack()
+    errors = table.groupby(["layers", "points"])["grid_mse"].agg(median).unstack()
     style.heat_map(ax, errors, "median MSE on the whole grid")
     ax.axvline((errors.columns <= 25).sum() - 0.5, color="white", linewidth=3)
     ax.set(xlabel="training points", ylabel="hidden units", title="Generalisation")

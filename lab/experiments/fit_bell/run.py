@@ -8,14 +8,15 @@ import pandas as pd
 
 from perceptron_lab.datamodules.patterns import Patterns, bell, generator
 from perceptron_lab.engine.history import Study
-from perceptron_lab.engine.rule_loop import Job, every, thinning, train_all
+from perceptron_lab.engine.rule_loop import RuleJob, every, thinning
+from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import REGRESSION
 from perceptron_lab.models.rules import Backprop
-from perceptron_lab.output import board
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Figures, Result
-from perceptron_lab.output.wording import compare
+from perceptron_lab.output.statistics import mean, median
+from perceptron_lab.output.wording import compare, divergences
 
 from . import figures as draw
 from .settings import FitBell
@@ -31,15 +32,13 @@ def run(settings: FitBell) -> Result:
     widths = sorted(settings.layers)
     shown = min(widths, key=lambda width: abs(width - 10))
     frames = thinning(settings.epochs, 30)
-    planned = [job for width in reversed(widths) for job in jobs(settings, width, frames)]
+    planned = (job for width in reversed(widths) for job in jobs(settings, width, frames))
     study = train_all(planned, settings)
     table = study.table
-    # Sets of under 25 points were padded with zero columns, which have no error.
-    table["train_mse"] *= np.maximum(1, FEW[-1] / table["points"])
     clean = where(table, noise=0.0)
 
     def medians(rows: pd.DataFrame, column: str) -> pd.Series:
-        return rows.fillna(np.inf).groupby("layers")[column].median()
+        return rows.groupby("layers")[column].agg(median)
 
     few, noisy = where(clean, points=FEW[-1]), where(table, points=NOISY_POINTS)
     overview = pd.DataFrame(
@@ -64,7 +63,6 @@ def run(settings: FitBell) -> Result:
             noise=partial(draw.noise, noisy, settings.noise),
         ),
         {"surface": partial(draw.learning, whole.pick(layers=shown), frames)},
-        board.traces(whole, ["layers"]),
     )
 
 
@@ -82,8 +80,12 @@ def _sets(seed: int, points: int, train_noise: float, test_noise: float) -> dict
     return sets
 
 
-def jobs(settings: FitBell, width: int, frames: list[int]) -> list[Job]:
-    def job(points: Sequence[int], noises: Sequence[float] = (0.0,)) -> Job:
+def jobs(settings: FitBell, width: int, frames: list[int]) -> list[RuleJob]:
+    def data(labels: pd.DataFrame) -> dict[str, list[Patterns]]:
+        sets = [_sets(r.seed, r.points, r.noise, settings.noise) for r in labels.itertuples()]
+        return {name: [one[name] for one in sets] for name in sets[0]} | {"grid": [BELL]}
+
+    def job(points: Sequence[int], noises: Sequence[float] = (0.0,)) -> RuleJob:
         labels = grid(
             layers=[width],
             optimizer=["backprop"],
@@ -93,15 +95,17 @@ def jobs(settings: FitBell, width: int, frames: list[int]) -> list[Job]:
         )
         # The gradient is a sum over patterns, so fewer patterns take a larger rate.
         labels["lr"] = settings.lr * WHOLE / np.maximum(labels["points"], FEW[-1])
-        sets = [_sets(r.seed, r.points, r.noise, settings.noise) for r in labels.itertuples()]
         whole = points[0] == WHOLE
-        return Job(
-            labels,
-            initialise((2, width, 1), labels["seed"]),
-            partial(Backprop, momentum=settings.momentum),
-            {name: [one[name] for one in sets] for name in sets[0]} | {"grid": [BELL]},
-            REGRESSION,
-            sorted({*frames, *every(50, settings.epochs)}) if whole else [0, settings.epochs],
+        count = f"{points[0]} to {points[-1]}" if len(points) > 1 else points[0]
+        marks = every(50, settings.epochs) + frames if whole else thinning(settings.epochs, 8)
+        return RuleJob(
+            labels=labels,
+            name=f"width {width}, {count} points" + ", noise {noise:g}" * (len(noises) > 1),
+            network=lambda labels: initialise((2, width, 1), labels["seed"]),
+            data=data,
+            rule=partial(Backprop, momentum=settings.momentum),
+            measures=REGRESSION,
+            marks=sorted(set(marks)),
             snapshots=frames if whole else (),
         )
 
@@ -119,14 +123,14 @@ def _findings(table: pd.DataFrame, widths: list[int], shown: int, noise: float) 
             f"the whole grid's MSE, trained on {points} points",
         )
 
-    trend = ", ".join(f"{errors(shown, n).median():.1e} from {n}" for n in (1, 10, 25, 110, WHOLE))
+    trend = ", ".join(f"{median(errors(shown, n)):.1e} from {n}" for n in (1, 10, 25, 110, WHOLE))
     clean, noisy = (
         errors(shown, NOISY_POINTS, column) for column in ("test_mse", "noisy_test_mse")
     )
     trained_on_noise = errors(shown, NOISY_POINTS, "test_mse", noise)
     findings = {
         "points": f"With {shown} hidden units the median MSE on the whole grid is {trend} points.",
-        "test_noise": f"Noise on the test targets adds {(noisy - clean).mean():.2e} to the test "
+        "test_noise": f"Noise on the test targets adds {mean(noisy - clean):.2e} to the test "
         f"MSE; its variance is {noise**2:.2e}.",
         "train_noise": compare(
             *("training on clean targets", clean, "training on noisy ones", trained_on_noise),
@@ -137,6 +141,4 @@ def _findings(table: pd.DataFrame, widths: list[int], shown: int, noise: float) 
         findings["narrow"] = widths_on(widths[0], WHOLE)
     if widths[-1] != shown:
         findings["wide"] = widths_on(widths[-1], FEW[-1])
-    if diverged := (table["status"] == "diverged").sum():
-        findings["diverged"] = f"{diverged} of {len(table)} networks diverged: lower --lr."
-    return findings
+    return findings | divergences(table)

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.colors import CenteredNorm
 
 from perceptron_lab.output import style
+from perceptron_lab.output.labels import Status
 from perceptron_lab.output.style import COLOURS, Picture
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def training(history: History, table: pd.DataFrame, n: int) -> Picture:
     figure, [[curve, epochs, words]] = style.panels(1, 3, (3.8, 3.0))
-    colour, solved = COLOURS["train"], table[table["status"] == "converged"]
+    colour, solved = COLOURS["train"], table[table["status"] == Status.CONVERGED]
     style.draw_band(curve, history.band("train_mse"), colour)
     curve.set(ylabel="MSE", title="Median and quartiles over seeds")
     style.log_scale(curve)

@@ -7,16 +7,16 @@ import pandas as pd
 
 from perceptron_lab.datamodules.patterns import one_of_n
 from perceptron_lab.engine.monitor import Stopping
-from perceptron_lab.engine.resources import check_size
-from perceptron_lab.engine.rule_loop import Job, every, train_all
-from perceptron_lab.models.initialise import initialise, parameter_count
+from perceptron_lab.engine.rule_loop import RuleJob, every
+from perceptron_lab.engine.scheduler import train_all
+from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import mse, sign_errors
 from perceptron_lab.models.network import Network, outputs
 from perceptron_lab.models.rules import Backprop
-from perceptron_lab.output import board
-from perceptron_lab.output.labels import grid
+from perceptron_lab.output.labels import Status, grid
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import rate_interval
+from perceptron_lab.output.wording import divergences
 
 from . import figures as draw
 from .settings import FitEncoder
@@ -27,15 +27,17 @@ INIT_STD = 0.01
 
 def run(settings: FitEncoder) -> Result:
     n, (width,) = settings.inputs, settings.layers
-    check_size(settings.seeds, parameter_count((n, width, n)))
     patterns = one_of_n(n)
-    job = Job(
-        grid(layers=[width], optimizer=["backprop"], lr=[settings.lr], seed=settings.seed_range),
-        initialise((n, width, n), settings.seed_range, std=INIT_STD),
-        partial(Backprop, momentum=settings.momentum),
-        {"train": [patterns]},
-        {"mse": mse, "error": sign_errors},
-        every(1 + (settings.epochs - 1) // 5000, settings.epochs),
+    job = RuleJob(
+        labels=grid(
+            layers=[width], optimizer=["backprop"], lr=[settings.lr], seed=settings.seed_range
+        ),
+        name=f"{n}-{width}-{n} encoder",
+        network=lambda labels: initialise((n, width, n), labels["seed"], std=INIT_STD),
+        data=lambda _: {"train": [patterns]},
+        rule=partial(Backprop, momentum=settings.momentum),
+        measures={"mse": mse, "error": sign_errors},
+        marks=every(1 + (settings.epochs - 1) // 5000, settings.epochs),
         stopping=Stopping(solved="train_error"),
     )
     history = train_all([job], settings).pick()
@@ -47,7 +49,7 @@ def run(settings: FitEncoder) -> Result:
         distinct_codes=[len(np.unique(code.T > 0, axis=0)) for code in codes],
         sign_agreement=((weights > 0) == (codes > 0)).mean((1, 2)),
     )
-    solved = table[table["status"] == "converged"]
+    solved = table[table["status"] == Status.CONVERGED]
     success = rate_interval(len(solved), len(table))
     shown = solved["distinct_codes"].idxmax() if len(solved) else 0
     summary = {
@@ -63,8 +65,7 @@ def run(settings: FitEncoder) -> Result:
         "success": f"The rounded outputs match in {len(solved)} of {len(table)} networks, "
         f"or {success.text('.1%')}."
     }
-    if diverged := (table["status"] == "diverged").sum():
-        findings["success"] += f" {diverged} diverged."
+    findings |= divergences(table)
     return Result(
         settings,
         table,
@@ -75,7 +76,6 @@ def run(settings: FitEncoder) -> Result:
             training=partial(draw.training, history, table, n),
             codes=partial(draw.codes, codes[shown], weights[shown], table["seed"][shown]),
         ),
-        traces=[board.trace(history, f"{n}-{width}-{n}")],
     )
 
 

@@ -3,9 +3,10 @@
 import time
 from dataclasses import replace
 
-from perceptron_lab.forecasting.assessment import HISTOGRAM_EPOCHS, assess
+from perceptron_lab.forecasting.assessment import assess
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
+from perceptron_lab.forecasting.presentation import present
 from perceptron_lab.output.result import Result
 
 from .settings import FitMackey
@@ -15,8 +16,8 @@ def run(settings: FitMackey) -> Result:
     problem = replace(mackey_problem(settings), noise=settings.noise, noise_on=settings.noise_on)
     candidate = Candidate(problem, settings.layers, [settings.weight_decay])
     started = time.perf_counter()
-    study = train_candidates([candidate], settings, own_noise=False, snapshots=HISTOGRAM_EPOCHS)
+    study = train_candidates([candidate], settings, "fit", headline=True, own_noise=False)
     seconds = time.perf_counter() - started
-    result = assess(study.pick(), problem, settings)
+    result = present(assess(study.pick(), problem), settings)
     result.summary["fit_seconds"] = seconds
     return result

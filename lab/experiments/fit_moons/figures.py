@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.output import plane, style
 from perceptron_lab.output.statistics import Band
-from perceptron_lab.output.style import BLOCK_NAMES, COLOURS, Picture
+from perceptron_lab.output.style import COLOURS, Picture
+from perceptron_lab.output.wording import BLOCK_NAMES
 
 if TYPE_CHECKING:
     from perceptron_lab.engine.history import History

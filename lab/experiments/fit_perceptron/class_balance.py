@@ -2,9 +2,11 @@
 
 from functools import partial
 
+import pandas as pd
+
 from perceptron_lab.datamodules.patterns import TWO_LOBES, Patterns, generator, remove_from_lobes
 from perceptron_lab.engine.history import Study
-from perceptron_lab.engine.rule_loop import Job
+from perceptron_lab.engine.rule_loop import RuleJob, Sets
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Result
 from perceptron_lab.output.wording import compare
@@ -31,27 +33,28 @@ def sample(removal: str, seed: int) -> tuple[Patterns, Patterns]:
     return remove_from_lobes(points, *REMOVALS[removal], rng), points
 
 
-def jobs(settings: FitPerceptron) -> list[Job]:
+def jobs(settings: FitPerceptron) -> list[RuleJob]:
     """The batch delta rule, scored on each class as it was before the removal."""
-    bias, made = not settings.no_bias, []
-    for removal in REMOVALS:
-        labels = grid(
-            study=["balance"],
-            optimizer=["delta"],
-            batch_size=["full"],
-            lr=[RATE],
-            bias=[bias],
-            removed=[removal],
-            seed=settings.seed_range,
-        )
-        kept, whole = zip(*(sample(removal, seed) for seed in settings.seed_range), strict=True)
-        data = {
-            "train": kept,
-            "class_a": [points.take(points.targets[0] > 0) for points in whole],
-            "class_b": [points.take(points.targets[0] < 0) for points in whole],
-        }
-        made.append(single_layer_job(labels, data, settings.epochs, bias=bias))
-    return made
+    labels = grid(
+        study=["balance"],
+        optimizer=["delta"],
+        batch_size=["full"],
+        lr=[RATE],
+        bias=[not settings.no_bias],
+        removed=REMOVALS,
+        seed=settings.seed_range,
+    )
+    name, bias = "removed {removed}", not settings.no_bias
+    return [single_layer_job(labels, _samples, settings.epochs, name=name, bias=bias)]
+
+
+def _samples(labels: pd.DataFrame) -> Sets:
+    kept, whole = zip(*map(sample, labels["removed"], labels["seed"]), strict=True)
+    return {
+        "train": kept,
+        "class_a": [points.take(points.targets[0] > 0) for points in whole],
+        "class_b": [points.take(points.targets[0] < 0) for points in whole],
+    }
 
 
 def describe(study: Study, result: Result) -> None:

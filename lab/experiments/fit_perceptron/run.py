@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,18 @@ import torch
 
 from perceptron_lab.datamodules.patterns import XOR, gaussians
 from perceptron_lab.engine.history import History, Study
-from perceptron_lab.engine.rule_loop import Job, batch_limit, thinning, train_all
+from perceptron_lab.engine.rule_loop import RuleJob, batch_limit, thinning
+from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.experiments.class_data import ClassData, class_data
-from perceptron_lab.output import board
-from perceptron_lab.output.labels import grid, where
+from perceptron_lab.output.labels import Status, diverged, grid, where
 from perceptron_lab.output.result import Figures, Result
+from perceptron_lab.output.statistics import median
 from perceptron_lab.output.wording import compare, mode_name
 
 from . import class_balance, separation_map
 from . import figures as draw
 from .settings import FitPerceptron
-from .single_layer import RULES, single_layer_job
+from .single_layer import SINGLE_LAYER_RULES, single_layer_job
 
 LAST_EPOCHS = 10
 """The stretch at the end over which the boundary's movement is measured."""
@@ -55,7 +57,6 @@ def run(settings: FitPerceptron) -> Result:
             learning_curves=partial(draw.learning_curves, rules, bias),
             convergence=partial(draw.convergence, main, settings.epochs),
         ),
-        traces=board.traces(rules, ["data", "optimizer", "batch_size", "lr", "bias"]),
     )
     result.summary = {"rules": result.tables["rules"].to_dict("records")}
     if len(data.features) == 2 and len(data.classes) == 2:
@@ -76,12 +77,12 @@ def _default_rates(settings: FitPerceptron, data: ClassData) -> list[float]:
 
 def _jobs(
     settings: FitPerceptron, data: ClassData, rates: list[float], rate: float, snapshots: set[int]
-) -> list[Job]:
+) -> list[RuleJob]:
     """Every rate with biases, and the middle one without."""
     variants = [(False, rates)] if settings.no_bias else [(True, rates), (False, [rate])]
     jobs = []
     for bias, tried in variants:
-        for rule in RULES:
+        for rule in SINGLE_LAYER_RULES:
             for size in settings.batch_size:
                 labels = grid(
                     study=["rules"],
@@ -92,8 +93,14 @@ def _jobs(
                     bias=[bias],
                     seed=settings.seed_range,
                 )
-                job = partial(single_layer_job, labels, data.of(labels), settings.epochs)
-                jobs.append(job(batch_size=batch_limit(size), bias=bias, snapshots=snapshots))
+                options: dict[str, Any] = {
+                    "batch_size": batch_limit(size),
+                    "bias": bias,
+                    "snapshots": snapshots,
+                }
+                name = "{lr:g} {mode} {data}, {optimizer} rule"
+                options["name"] = name if bias else f"no bias, {name}"
+                jobs.append(single_layer_job(labels, data.of, settings.epochs, **options))
     return jobs
 
 
@@ -104,22 +111,22 @@ def _with_convergence(history: History, ending: Sequence[int]) -> History:
     clean = history.curves["train_error"] == 0
     table = history.table
     table["converged_epoch"] = history.holds_from(clean)
-    table.loc[clean[-1], "status"] = "converged"
+    table.loc[clean[-1], "status"] = Status.CONVERGED.value
     weights = [history.at(epoch).flat().double() for epoch in ending]
     cosines = torch.stack([torch.cosine_similarity(a, b, eps=1e-30) for a, b in pairwise(weights)])
     degrees = cosines.clamp(-1, 1).acos().rad2deg().mean(0).numpy()
-    table["movement"] = np.where(table["status"] == "diverged", np.nan, degrees.round(4))
+    table["movement"] = np.where(diverged(table), np.nan, degrees.round(4))
     return history
 
 
 def _overview(table: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(rule=table["optimizer"], mode=table["batch_size"].map(mode_name))
     overview = table.groupby(["data", "rule", "mode", "lr"], sort=False).agg(
-        converged=("status", lambda status: int((status == "converged").sum())),
-        diverged=("status", lambda status: int((status == "diverged").sum())),
+        converged=("status", lambda status: int((status == Status.CONVERGED).sum())),
+        diverged=("status", lambda status: int((status == Status.DIVERGED).sum())),
         median_epochs=("converged_epoch", "median"),
-        train_error=("train_error", "median"),
-        test_error=("test_error", "median"),
+        train_error=("train_error", median),
+        test_error=("test_error", median),
     )
     order = {name: rank for rank, name in enumerate(table["data"].unique())}
     return overview.reset_index().sort_values("data", key=lambda c: c.map(order), kind="stable")
@@ -128,7 +135,11 @@ def _overview(table: pd.DataFrame) -> pd.DataFrame:
 def _findings(
     settings: FitPerceptron, data: ClassData, table: pd.DataFrame, rate: float
 ) -> dict[str, str]:
-    table = where(table, lr=rate).fillna({"converged_epoch": settings.epochs})
+    table = where(table, lr=rate)
+    unconverged = table["converged_epoch"].isna() & ~diverged(table)
+    table = table.assign(
+        converged_epoch=table["converged_epoch"].mask(unconverged, settings.epochs)
+    )
     names, sizes = list(data.splits), [str(size) for size in settings.batch_size]
     usual_bias = not settings.no_bias
 
@@ -136,7 +147,7 @@ def _findings(
         return where(table, data=name, optimizer=rule, batch_size=size, bias=bias)[column]
 
     def rules_on(column: str, name: str, what: str) -> str:
-        a, b = (values(column, name, rule, sizes[-1]) for rule in RULES)
+        a, b = (values(column, name, rule, sizes[-1]) for rule in SINGLE_LAYER_RULES)
         measure = f"{what} ({name}, {mode_name(sizes[-1])}, η = {rate:g})"
         return compare("the perceptron rule", a, "the delta rule", b, measure)
 
@@ -147,7 +158,7 @@ def _findings(
         "settling": rules_on("movement", hard, "the degrees that the weights turn in a late epoch"),
         "overlap": rules_on("test_error", hard, "the share of test errors"),
     }
-    for rule in RULES if len(sizes) > 1 else ():
+    for rule in SINGLE_LAYER_RULES if len(sizes) > 1 else ():
         a, b = (values("converged_epoch", names[0], rule, size) for size in (sizes[0], sizes[-1]))
         first, last = (f"{mode_name(size)} learning" for size in (sizes[0], sizes[-1]))
         measure = f"epochs to no errors ({names[0]}, {rule} rule)"
@@ -160,6 +171,6 @@ def _findings(
         errors = where(table, data="XOR")["train_error"]
         findings["xor"] = (
             f"On XOR {(errors == 0).sum()} of {len(errors)} networks end without errors; "
-            f"the median one misclassifies {errors.median():.0%} of its training points."
+            f"the median one misclassifies {median(errors):.0%} of its training points."
         )
     return findings | ({"data": data.note} if data.note else {})

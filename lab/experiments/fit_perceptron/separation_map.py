@@ -1,10 +1,13 @@
 """Part of `fit_perceptron`: test accuracy as two Gaussians move closer and spread wider."""
 
 from functools import partial
+from typing import Any
+
+import pandas as pd
 
 from perceptron_lab.datamodules.patterns import Patterns, gaussians, generator
 from perceptron_lab.engine.history import Study
-from perceptron_lab.engine.rule_loop import Job
+from perceptron_lab.engine.rule_loop import RuleJob
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Result
 from perceptron_lab.output.statistics import share_interval
@@ -17,7 +20,7 @@ DISTANCES, VARIANCES = (0.5, 1.0, 2.0, 4.0, 8.0), (0.1, 0.3, 1.0, 3.0, 10.0)
 TRAIN_PER_CLASS, TEST_PER_CLASS, RATE = 160, 40, 0.01
 
 
-def jobs(settings: FitPerceptron) -> list[Job]:
+def jobs(settings: FitPerceptron) -> list[RuleJob]:
     """The second handout's perceptron: zero weights, one pattern at a time, reshuffled."""
     labels = grid(
         study=["separation"],
@@ -29,14 +32,19 @@ def jobs(settings: FitPerceptron) -> list[Job]:
         variance=VARIANCES,
         seed=settings.seed_range,
     )
+    options: dict[str, Any] = {"batch_size": 1, "bias": not settings.no_bias}
+    name = "distance {distance:g}, variance {variance:g}"
+    return [single_layer_job(labels, _clouds, settings.epochs, 0.0, name=name, **options)]
+
+
+def _clouds(labels: pd.DataFrame) -> dict[str, list[Patterns]]:
     data: dict[str, list[Patterns]] = {"train": [], "test": []}
     for row in labels.itertuples():
         classes = gaussians((row.distance / 2, 0, -row.distance / 2, 0), row.variance**0.5)
         rng = generator(row.seed)
         data["train"].append(classes.draw(TRAIN_PER_CLASS, rng))
         data["test"].append(classes.draw(TEST_PER_CLASS, rng))
-    bias = not settings.no_bias
-    return [single_layer_job(labels, data, settings.epochs, 0.0, batch_size=1, bias=bias)]
+    return data
 
 
 def describe(study: Study, result: Result) -> None:

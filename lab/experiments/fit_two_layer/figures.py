@@ -11,8 +11,8 @@ import pandas as pd
 from perceptron_lab.experiments.class_data import ClassData
 from perceptron_lab.output import plane, style
 from perceptron_lab.output.labels import where
-from perceptron_lab.output.style import BLOCK_NAMES, COLOURS, LINE_STYLES, Picture
-from perceptron_lab.output.wording import mode_name
+from perceptron_lab.output.style import COLOURS, LINE_STYLES, Picture
+from perceptron_lab.output.wording import BLOCK_NAMES, mode_name
 
 if TYPE_CHECKING:
     from perceptron_lab.engine.history import Study

@@ -7,16 +7,16 @@ import pandas as pd
 
 from perceptron_lab.datamodules.patterns import TWO_LOBES, XOR, gaussians
 from perceptron_lab.engine.history import History, Study
-from perceptron_lab.engine.resources import check_size
-from perceptron_lab.engine.rule_loop import Job, batch_limit, thinning, train_all
+from perceptron_lab.engine.rule_loop import RuleJob, batch_limit, thinning
+from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.experiments.class_data import ClassData, class_data
-from perceptron_lab.models.initialise import initialise, parameter_count, widen
+from perceptron_lab.models.initialise import initialise, widen
 from perceptron_lab.models.measures import CLASSIFICATION
-from perceptron_lab.models.network import join
+from perceptron_lab.models.network import Network, join
 from perceptron_lab.models.rules import Backprop
-from perceptron_lab.output import board
-from perceptron_lab.output.labels import grid, where
+from perceptron_lab.output.labels import Status, grid, where
 from perceptron_lab.output.result import Figures, Result
+from perceptron_lab.output.statistics import median
 from perceptron_lab.output.wording import compare, mode_name
 
 from . import figures as draw
@@ -54,11 +54,10 @@ def run(settings: FitTwoLayer) -> Result:
         _findings(study.table, data, sizes, widths, smallest),
         {"overview": shown, "widths": overview},
         figures,
-        traces=board.traces(study, ["data", "batch_size", "layers"]),
     )
 
 
-def _job(settings: FitTwoLayer, data: ClassData, size: int | str, widths: list[int]) -> Job:
+def _job(settings: FitTwoLayer, data: ClassData, size: int | str, widths: list[int]) -> RuleJob:
     inputs, outputs, patterns = data.shape
     labels = grid(
         layers=widths,
@@ -69,17 +68,24 @@ def _job(settings: FitTwoLayer, data: ClassData, size: int | str, widths: list[i
         bias=[not settings.no_bias],
         seed=settings.seed_range,
     )
-    check_size(len(labels), parameter_count((inputs, max(widths), outputs)))
-    seeds = {width: where(labels, layers=width)["seed"] for width in widths}
-    networks = [widen(initialise((inputs, w, outputs), seeds[w]), max(widths)) for w in widths]
-    return Job(
-        labels,
-        join(networks),
-        partial(Backprop, momentum=settings.momentum),
-        data.of(labels),
-        CLASSIFICATION,
-        thinning(settings.epochs, 120),
-        batch_limit(size),
+
+    def network(labels: pd.DataFrame) -> Network:
+        return join(
+            [
+                widen(initialise((inputs, width, outputs), rows["seed"]), max(widths))
+                for width, rows in labels.groupby("layers", sort=False)
+            ]
+        )
+
+    return RuleJob(
+        labels=labels,
+        name="width {layers}, {mode}, {data}",
+        network=network,
+        data=data.of,
+        rule=partial(Backprop, momentum=settings.momentum),
+        measures=CLASSIFICATION,
+        marks=thinning(settings.epochs, 120),
+        batch_size=batch_limit(size),
         bias=not settings.no_bias,
     )
 
@@ -89,7 +95,7 @@ def _with_convergence(history: History) -> History:
     near = np.abs(mse - mse[-1]) <= SETTLED * np.abs(mse[0] - mse[-1])
     table = history.table
     table["converged_epoch"] = history.holds_from(near)
-    table.loc[table["train_error"] == 0, "status"] = "converged"
+    table.loc[table["train_error"] == 0, "status"] = Status.CONVERGED.value
     return history
 
 
@@ -97,10 +103,10 @@ def _overview(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table = table.assign(mode=table["batch_size"].map(mode_name), hidden_units=table["layers"])
     overview = table.groupby(["data", "mode", "hidden_units"]).agg(
         separated=("train_error", lambda error: int((error == 0).sum())),
-        diverged=("status", lambda status: int((status == "diverged").sum())),
-        train_error=("train_error", "median"),
-        test_error=("test_error", "median"),
-        test_mse=("test_mse", "median"),
+        diverged=("status", lambda status: int((status == Status.DIVERGED).sum())),
+        train_error=("train_error", median),
+        test_error=("test_error", median),
+        test_mse=("test_mse", median),
         epochs=("converged_epoch", "median"),
     )
     return overview.loc[names].reset_index()

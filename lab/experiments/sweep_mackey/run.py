@@ -8,11 +8,11 @@ import pandas as pd
 from perceptron_lab.engine.history import History
 from perceptron_lab.forecasting.assessment import assess
 from perceptron_lab.forecasting.mackey import mackey_problem
-from perceptron_lab.forecasting.sweeps import clean_sweep, divergences
-from perceptron_lab.output import board
+from perceptron_lab.forecasting.presentation import optimizer_finding, present
+from perceptron_lab.forecasting.sweeps import clean_sweep
 from perceptron_lab.output.labels import where
 from perceptron_lab.output.result import Figures, Result
-from perceptron_lab.output.wording import compare
+from perceptron_lab.output.wording import compare, divergences
 
 from . import figures as draw
 from .settings import SweepMackey
@@ -23,7 +23,8 @@ def run(settings: SweepMackey) -> Result:
     study, ranking = clean_sweep(settings, settings.layers, settings.weight_decay)
     seconds = time.perf_counter() - started
     width, decay = int(ranking["width"][0]), float(ranking["weight_decay"][0])
-    final = assess(study.pick(width=width, weight_decay=decay), mackey_problem(settings), settings)
+    fit = assess(study.pick(width=width, weight_decay=decay), mackey_problem(settings))
+    final = present(fit, settings)
 
     table = study.table.assign(weight_rms=pd.concat(map(_weight_rms, study.histories)).to_numpy())
     keys = ["width", "weight_decay", "seed"]
@@ -38,14 +39,14 @@ def run(settings: SweepMackey) -> Result:
         settings,
         table,
         {"best_width": width, "best_weight_decay": decay, **final.summary, "fit_seconds": seconds},
-        {"chosen": chosen, **_findings(table, width, decay), **divergences(table)},
+        {"chosen": chosen, **_findings(table, width, decay), **divergences(table)}
+        | optimizer_finding(table, settings),
         {"best": ranking.head(5), "configurations": ranking, **final.tables},
         Figures(
             validation=partial(draw.validation_map, ranking),
             weight_decay=partial(draw.decay_histograms, study, width),
             predictions=final.figures.drawings["predictions"],
         ),
-        traces=board.traces(study, ["width", "weight_decay"]),
         model=final.model,
     )
 

@@ -9,16 +9,16 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.engine.history import Study
-from perceptron_lab.forecasting.assessment import require_survivors, with_test_errors
+from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
-from perceptron_lab.forecasting.sweeps import clean_sweep, divergences, ranked, store
-from perceptron_lab.output import board
+from perceptron_lab.forecasting.presentation import optimizer_finding
+from perceptron_lab.forecasting.sweeps import clean_sweep, ranked
 from perceptron_lab.output.labels import where
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.run_folder import SUMMARY, read_json
-from perceptron_lab.output.statistics import mean_interval
-from perceptron_lab.output.wording import compare
+from perceptron_lab.output.statistics import mean, mean_interval
+from perceptron_lab.output.wording import compare, divergences
 
 from . import figures as draw
 from .settings import SweepNoise
@@ -41,10 +41,8 @@ def run(settings: SweepNoise) -> Result:
         for problem in problems.values()
         for second, layers in shapes.items()
     ]
-    study = train_candidates(
-        candidates, settings, store=store(settings, "noisy"), scheduler=settings.scheduler
-    )
-    require_survivors(study.table)
+    name = "noise {noise:g}, layers {layers}, decay {weight_decay:g}"
+    study = train_candidates(candidates, settings, name)
 
     ranking = ranked(study.table, CONFIGURATION)
     deep = ranking["second_layer"] > 0
@@ -52,7 +50,7 @@ def run(settings: SweepNoise) -> Result:
     tested = _tested(study, chosen, problems)
     keys = [*CONFIGURATION, "seed"]
     table = study.table.merge(tested[[*keys, *AGAINST]], "left", keys)
-    means = tested.groupby(["noise", "layers", "weight_decay"])[["val_mse", *AGAINST]].mean()
+    means = tested.groupby(["noise", "layers", "weight_decay"])[["val_mse", *AGAINST]].agg(mean)
     differences = _differences(tested)
     cost = costs(clean, shapes, study.table, settings)
     best = ranking.groupby(["noise", "second_layer"]).head(1)  # each width at its best decay
@@ -65,7 +63,8 @@ def run(settings: SweepNoise) -> Result:
             "chosen": means.reset_index().to_dict("records"),
             "differences": differences.to_dict("records"),
         },
-        {**_findings(table, ranking, tested), "cost": cost_finding(cost), **divergences(table)},
+        {**_findings(table, ranking, tested), "cost": cost_finding(cost), **divergences(table)}
+        | optimizer_finding(table, settings),
         {
             "chosen": means.reset_index(),
             "differences": differences,
@@ -78,7 +77,6 @@ def run(settings: SweepNoise) -> Result:
             depth=partial(draw.depth, differences),
             cost=partial(draw.cost, cost),
         ),
-        traces=board.traces(study, CONFIGURATION),
     )
 
 

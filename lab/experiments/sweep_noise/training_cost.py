@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import Problem
-from perceptron_lab.engine.lightning_loop import schedule_for
 from perceptron_lab.forecasting.settings import Training
 from perceptron_lab.models.initialise import initialise, parameter_count
 from perceptron_lab.models.network import with_bias
@@ -32,7 +30,10 @@ def costs(
     same size, in interleaved rounds of which the quickest counts. A fit costs that time an epoch
     for the mean number of epochs that the shape needed in the sweep.
     """
-    inputs, targets = SeriesDataModule(problem).train_dataloader().batch
+    scaling, (_, x, y) = problem.scaling(), problem.windows("train")
+    inputs, targets = (
+        torch.from_numpy(A).float() for A in (scaling.inputs(x), scaling.targets(x, y))
+    )
     X, T = (A.to(settings.device).expand(NETWORKS, -1, -1) for A in (with_bias(inputs), targets))
     sizes = [(len(problem.lags), *layers, 1) for layers in shapes.values()]
 
@@ -47,7 +48,7 @@ def costs(
         return 1000 * (time.perf_counter() - started) / (EPOCHS * NETWORKS)
 
     rounds = [
-        [[milliseconds(s, o) for o in ("sgd", schedule_for(settings, s).optimizer)] for s in sizes]
+        [[milliseconds(s, o) for o in ("sgd", trained["optimizer"].iloc[0])] for s in sizes]
         for _ in range(ROUNDS)
     ]
     backprop, epoch = np.min(rounds, 0).T

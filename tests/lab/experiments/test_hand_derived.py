@@ -7,7 +7,7 @@ from PIL import Image
 from sklearn.datasets import load_iris
 
 import perceptron_lab as lab
-from perceptron_lab.engine.rule_loop import train
+from perceptron_lab.engine.scheduler import train
 from perceptron_lab.experiments.fit_bell import run as fit_bell
 from perceptron_lab.experiments.fit_bell.settings import FitBell
 from perceptron_lab.output.labels import where
@@ -72,18 +72,21 @@ def test_tiny_initial_weights_stall_batch_descent():
     assert he.summary["test_accuracy"]["batch"] > 0.85
 
 
+@pytest.mark.parametrize("run", [lab.fit_two_layer, lab.fit_encoder, lab.fit_bell, lab.fit_moons])
+def test_divergence_of_every_network_is_an_error(run):
+    with pytest.raises(FloatingPointError, match="diverged in every network"):
+        run(lr=1e300, seeds=1, epochs=1, layers=2)
+
+
 @pytest.mark.parametrize(
     ("run", "settings"),
     [
-        (lab.fit_perceptron, {"no_bias": True, "batch_size": 16}),
-        (lab.fit_two_layer, {"layers": 2, "points": 8}),
-        (lab.fit_encoder, {}),
-        (lab.fit_bell, {"layers": 2, "noise": 0}),
-        (lab.fit_moons, {"points": 50, "layers": (4, 3)}),
+        (lab.fit_perceptron, {"no_bias": True, "batch_size": 16, "lr": 1e300}),
+        (lab.fit_moons, {"points": 200, "layers": (9, 9), "lr": 30, "batch_size": ("full", 1)}),
     ],
 )
-def test_divergence_is_reported_and_every_picture_still_draws(run, settings, tmp_path):
-    result = run(lr=1e300, seeds=1, epochs=3, out=tmp_path, **settings)
+def test_divergence_of_some_is_reported_and_every_picture_still_draws(run, settings, tmp_path):
+    result = run(seeds=6, epochs=3, out=tmp_path, **settings)
     assert "diverged" in set(pd.read_csv(tmp_path / "results.csv")["status"])
     assert "diverged" in str(result)
     assert {file.stem for file in tmp_path.glob("*.png")} == set(result.figures)
