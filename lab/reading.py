@@ -7,6 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from perceptron_lab.settings import Flag
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from perceptron_lab.datamodules.files.examples import Examples, Task
+    from perceptron_lab.datamodules.files.table_file import Table
     from perceptron_lab.datamodules.series import Series
 
 Words = tuple[str, ...] | None
@@ -23,6 +27,28 @@ class Reading:
         Words, Flag("the codes for a missing value, or none (default: far outliers such as -999)")
     ] = None
     where: Annotated[Words, Flag("COLUMN=VALUE: read only the rows that hold this value")] = None
+
+    def read_table(self, source: "Path | pd.DataFrame", wanted: str) -> "Table":
+        """`wanted` is a column that the table must have: it may tell which sheet is meant."""
+        from perceptron_lab.datamodules.files.table_file import read_table
+
+        return read_table(source, self.sheet, self.missing, self.where, wanted)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableReading(Reading):
+    """For the settings of a command that learns one column of a table from the others."""
+
+    ignore: Annotated[Words, Flag("columns to leave out", count=(1, 2000))] = None
+    keep: Annotated[Words, Flag("columns to use although they look like identifiers")] = None
+
+    def read_examples(
+        self, source: "Path | pd.DataFrame", target: str, task: "Task | None"
+    ) -> "Examples":
+        from perceptron_lab.datamodules.files.examples import read_examples
+
+        table = self.read_table(source, target)
+        return read_examples(table, target, task, self.ignore or (), self.keep or (), self.missing)
 
 
 @dataclass(frozen=True, kw_only=True)

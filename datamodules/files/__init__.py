@@ -7,5 +7,6 @@
 4. Time axis: `time_axis` reads the times, and `grid` puts the values on a `Clock`, trying each
    kind of regularity that `spacing` knows.
 
-`series_file` and `class_file` run the stages for a series and for a table to learn from.
+`series_file` runs the stages for a series. For a table to learn from, `examples` takes over after
+the second: `inputs` decides what each column is good for, and `encoding` makes numbers of them.
 """

@@ -14,7 +14,7 @@ SUMMARY = re.compile(r"(?i)(grand )?(totals?|totale|sum|summe|gesamt|mean|averag
 UNIT = re.compile(
     r"(?i)[(\[].*|.*[%°$€£].*|\w{1,3}/\w{1,3}|y+-m+-d+|eur|usd|gbp|kg|[kmg]wh?|units?"
 )
-RULE = re.compile(r"[-=:+ ]{2,}")
+RULE = re.compile(r"-|[-=:+ ]{2,}")
 
 
 class Row(NamedTuple):
@@ -40,8 +40,12 @@ class Row(NamedTuple):
 
     @property
     def holds_only_names(self) -> bool:
-        is_rule = all(map(RULE.fullmatch, self.cells.values()))
-        return is_rule or (self.clashing > 0 and not self.fitting)
+        return self.is_rule or (self.clashing > 0 and not self.fitting)
+
+    @property
+    def is_rule(self) -> bool:
+        """A line of dashes, or a dash for "no unit" under each name."""
+        return all(map(RULE.fullmatch, self.cells.values())) and self.cells != {0: "-"}
 
 
 class Layout(NamedTuple):
@@ -192,7 +196,7 @@ def _is_summary(row: Row, used: pd.DataFrame) -> bool:
 
 
 def _is_footer(row: Row, previous: Row, kinds: dict[int, Kind], used: pd.DataFrame) -> bool:
-    if _is_summary(row, used) or all(map(RULE.fullmatch, row.cells.values())):
+    if _is_summary(row, used) or row.is_rule:
         return True
     follows_a_break = row.number > previous.number + 1
     kind = kinds[next(iter(row.cells))]

@@ -63,13 +63,13 @@ def given_codes(missing: Sequence[str]) -> list[float]:
     return [float(code) for code in text[pd.to_numeric(text, errors="coerce").notna()]]
 
 
-def far_codes(values: np.ndarray, usual: np.ndarray | None = None) -> list[float]:
+def far_codes(values: np.ndarray, usual: Sequence[float] = ()) -> list[float]:
     """The numbers such as −999 that lie far outside the `usual` values: by default, the others."""
     is_code = np.isin(values, CODES)
-    usual = values[~is_code & ~np.isnan(values)] if usual is None else usual
-    if not len(usual) or usual.min() == usual.max():
+    others = np.array(usual) if usual else values[~is_code & ~np.isnan(values)]
+    if not len(others) or others.min() == others.max():
         return []
-    low, high = usual.min(), usual.max()
+    low, high = others.min(), others.max()
 
     def is_far(code: float) -> bool:
         distance = max(low - code, code - high) / (high - low)
@@ -80,10 +80,10 @@ def far_codes(values: np.ndarray, usual: np.ndarray | None = None) -> list[float
 
 
 def without_codes(
-    values: np.ndarray, missing: Sequence[str] | None, name: str
+    values: np.ndarray, missing: Sequence[str] | None, name: str, usual: Sequence[float] = ()
 ) -> tuple[np.ndarray, list[str]]:
     """NaN in place of the user's codes, or else of the far ones; and a sentence on it."""
-    codes = far_codes(values) if missing is None else given_codes(missing)
+    codes = far_codes(values, usual) if missing is None else given_codes(missing)
     is_code = np.isin(values, codes)
     if not is_code.any():
         return values, []

@@ -55,6 +55,13 @@ class Table:
             return names[int(wanted) - 1]
         raise InputError(f"{flag} {wanted}: no such column; the columns are {listing(names)}")
 
+    def columns(self, wanted: Sequence[str], flag: str) -> list[str]:
+        """Several columns, which may also be listed with commas."""
+        words = [
+            each for word in wanted for each in ([word] if self.find(word) else word.split(","))
+        ]
+        return list(dict.fromkeys(self.column(word.strip(), flag) for word in words))
+
     def numbers(self, name: str) -> pd.Series:
         return numbers(self.cells[name], self.separator)
 

@@ -38,8 +38,7 @@ def asked_for(table: Table, time: Sequence[str]) -> tuple[list[str], str | None]
     for word in time:
         wanted, _, form = (word, "", "") if table.find(word) else word.partition("=")
         order = form or order
-        each = [wanted] if table.find(wanted) else wanted.split(",")
-        columns += [table.column(name.strip(), "--time") for name in each]
+        columns += table.columns([wanted], "--time")
     parts = list(PART_NAMES)
     if all(map(part_named, columns)):
         columns.sort(key=lambda name: parts.index(part_named(name) or ""))
@@ -95,7 +94,8 @@ def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
     if has_word(name, "week|yearweek") and cells.str.fullmatch(r"\d{6}").all():
         return date_readings(cells.str[:4] + "-W" + cells.str[4:])
     values = table.numbers(name)
-    if has_word(name, DATE_WORDS + "|day") and values.between(*SERIAL_DAYS).all():
+    has_hours = has_word(name, "time") and (values % 1).any()
+    if (has_word(name, DATE_WORDS + "|day") or has_hours) and values.between(*SERIAL_DAYS).all():
         return [Times(pd.Timestamp("1899-12-30") + _spans(values, "day").round("s"))]
     for per_second in 1, 1e3, 1e6, 1e9:
         may_be_unix = has_word(name, DATE_WORDS + "|time|t") or is_unnamed(name)

@@ -5,11 +5,8 @@ from pathlib import Path
 from typing import Annotated
 
 from perceptron_lab.datamodules.errors import InputError
-from perceptron_lab.settings import (
-    BatchSizes,
-    Flag,
-    Settings,
-)
+from perceptron_lab.reading import TableReading
+from perceptron_lab.settings import BatchSizes, Flag, Settings
 
 Means = Annotated[
     tuple[float, ...], Flag("x and y of class A's mean, then of B's", -1e6, 1e6, count=(4, 4))
@@ -18,7 +15,7 @@ Spread = Annotated[float, Flag("the standard deviation of both clouds", 0, 1e6)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Classification(Settings):
+class Classification(Settings, TableReading):
     """Generated classes, or the user's own table."""
 
     batch_size: BatchSizes = ("full", 1)

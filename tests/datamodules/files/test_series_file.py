@@ -4,7 +4,6 @@ import pytest
 
 from perceptron_lab import InputError
 from perceptron_lab.datamodules.files import table_file
-from perceptron_lab.datamodules.files.class_file import read_classes
 from perceptron_lab.datamodules.files.series_file import read_series
 from perceptron_lab.datamodules.series import from_values
 
@@ -26,10 +25,10 @@ def lines(*parts):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, column=None, reader=read_series):
+    def read(content, column=None):
         path = tmp_path / "data.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return reader(path, column)
+        return read_series(path, column)
 
     return read
 
@@ -193,12 +192,3 @@ def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(table_file, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="larger than the limit"):
         read(CLEAN)
-
-
-def test_a_class_table_leaves_out_row_numbers_text_and_incomplete_rows(read):
-    body = [f"{i};{v};x{i};{['cat', 'Dog', 'dog', 'eel'][i % 4]}" for i, v in enumerate(VALUES)]
-    table = read(lines("no;size;name;Kind", body, "40;;x;cat"), "kind", read_classes)
-    assert (table.features, table.classes) == (("size",), ("cat", "Dog", "eel"))
-    assert table.patterns.inputs[0].tolist() == VALUES.tolist()
-    assert table.patterns.targets[:, :4].argmax(0).tolist() == [0, 1, 1, 2]
-    assert "Left out 1 rows" in table.note

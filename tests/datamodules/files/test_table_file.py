@@ -24,6 +24,7 @@ LAYOUTS = {
         ["date", "sales (EUR)"],
     ),
     "three header rows": (["Price,Close", "Ticker,ZZZ", "Date,"], DATED, [], ["Date", "Close"]),
+    "a dash for a unit": (["date,sales", ",-"], DATED, [], ["date", "sales"]),
     "groups": (["Shop,Shop", "date,sales"], DATED, [], ["date", "sales"]),
     "bare units": (["date,sales", ",EUR"], DATED, [], ["date", "sales"]),
     "units under both": (["date,speed", "yyyy-mm-dd,m/s"], DATED, [], ["date", "speed"]),

@@ -1,0 +1,147 @@
+"""What each column of a table is good for: a number, a category, or nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from perceptron_lab.datamodules.errors import InputError
+
+from .cells import UNCOMPUTED, folded, is_gap, is_missing, listing, looks_like, refuse
+from .columns import COUNTER_WORDS, has_word, part_named, words_of
+from .numbers import numbers, without_codes
+from .table_file import Table, is_unnamed
+
+FEW_VALUES = 20
+"""A column with no more different values can be a category, whatever its cells look like."""
+ID_NAMES = r"(.* )?(id|uuid|guid)|id .*|index|idx|row|#"
+# These are identifiers only if nearly every row has its own value.
+ID_ENDINGS = (
+    r"(.* )?(\w+id|no|nr|num|number|key|code|ref|serial|ticket|invoice|order|account|customer"
+    r"|client|user|patient|subject|student|employee|sample|case|record|phone)"
+)
+IDENTIFIER = "an identifier or free text is no input (--keep overrides)"
+ROW_NUMBER = "a running number is an identifier, not an input (--keep overrides)"
+
+
+class Input(NamedTuple):
+    """A column that a model takes, in plain types."""
+
+    name: str
+    kind: Literal["number", "category"]
+    has_words: bool = False
+    """Words stand among its numbers, and count as empty cells."""
+    usual: Sequence[float] = ()
+    """Its lowest and highest number, against which a new file's codes for "missing" stand out."""
+
+
+def choose_inputs(
+    table: Table, names: list[str], keep: Sequence[str] = ()
+) -> tuple[list[Input], list[str]]:
+    """The columns to learn from, and sentences on those left out. None of `keep` is."""
+    reasons = {name: _why_useless(table, name) for name in names if name not in keep}
+    if all(reasons.get(name) for name in names):  # 1, 2, 3 is the input if nothing else is
+        reasons = {name: why for name, why in reasons.items() if why != ROW_NUMBER}
+    by_reason = defaultdict(list)
+    for name, why in reasons.items():
+        by_reason[why].append(name)
+    notes = [f"Left out {listing(left)}: {why}." for why, left in by_reason.items() if why]
+    inputs = [_input(table, name) for name in names if not reasons.get(name)]
+    if not inputs:
+        raise InputError(" ".join(["no column is left to learn from.", *notes]))
+    return inputs, notes
+
+
+def _why_useless(table: Table, name: str) -> str | None:
+    """In a table sorted by class, an identifier would give the class away."""
+    cells, kind, words = table.cells[name], table.kinds[name], words_of(name)
+    values = pd.Series(cells[cells != ""].unique(), dtype=object)
+    if cells.nunique() < 2 or (kind == "empty" and len(values) < 2):
+        return "the same in every row"
+    is_few = len(values) <= FEW_VALUES and 2 * len(values) <= len(cells)
+    if kind in ("date", "clock") and not is_few:
+        return "dates and times are no inputs"
+    is_whole = not values.head(1000).str.contains(r"\d[.,]\d*[1-9]").any()
+    is_distinct = len(values) > 0.9 * len(cells)
+    if re.fullmatch(ID_NAMES, words) and is_whole and (words == "id" or not is_few):
+        return IDENTIFIER
+    if kind != "number":
+        return IDENTIFIER if 2 * len(values) > max(len(cells), FEW_VALUES) else None
+    if not (is_whole and is_distinct):
+        return None
+    is_code = len(_words_in(values)) > max(3, len(values) / 10)
+    if is_code or re.fullmatch(ID_ENDINGS, words):
+        return IDENTIFIER
+    return ROW_NUMBER if _is_running_number(table, name) else None
+
+
+def _is_running_number(table: Table, name: str) -> bool:
+    """Whole numbers that count the rows, in any order, or that rise down the first column."""
+    is_measure = part_named(name) or has_word(name, f"{COUNTER_WORDS}|age|[xt]\\d?")
+    if is_measure or (len(table.cells) < 10 and not is_unnamed(name)):
+        return False
+    values = pd.to_numeric(table.cells[name], errors="coerce")
+    is_dense = values.max() - values.min() < 1.2 * len(values)
+    is_sorted = values.is_monotonic_increasing or values.is_monotonic_decreasing
+    is_first = name == next(iter(table.kinds))
+    # Serial numbers have one length. A measure that a table is sorted by seldom has.
+    is_serial = is_sorted and values.min() >= 1000 and values.max() < 2 * values.min()
+    is_saved_index = is_unnamed(name) and not all(map(is_unnamed, table.kinds))
+    return bool(values.is_unique and (is_dense or (is_first and (is_serial or is_saved_index))))
+
+
+def _words_in(cells: pd.Series) -> list[str]:
+    unread = cells[pd.to_numeric(cells, errors="coerce").isna()].unique()
+    return [cell for cell in unread if not (is_gap(cell) or looks_like(cell))]
+
+
+def holds_categories(table: Table, name: str) -> bool:
+    """0, 1, 2 and 3+ are categories. One "many" among the counts is a slip."""
+    cells = table.cells[name]
+    if table.kinds[name] != "number":
+        return True
+    return bool(cells.nunique() <= FEW_VALUES and cells.isin(_words_in(cells)).sum() > 2)
+
+
+def _input(table: Table, name: str) -> Input:
+    is_numbered_group = words_of(name).endswith(" id") and table.cells[name].nunique() <= 1000
+    if is_numbered_group or holds_categories(table, name):
+        return Input(name, "category")
+    return Input(name, "number", bool(_words_in(table.cells[name])))
+
+
+def read_inputs(
+    table: Table, inputs: Sequence[Input], missing: Sequence[str] | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Floats with NaN, and folded text with "", for each gap; and sentences on the odd cells."""
+    found = {each.name: table.find(each.name) for each in inputs}
+    if absent := [name for name, column in found.items() if column is None]:
+        raise InputError(
+            f"the model needs the columns {listing(absent)}; the table has {listing(table.kinds)}"
+        )
+    columns, notes = {}, []
+    for each in inputs:
+        cells = table.cells[found[each.name]]
+        if each.kind == "category":
+            columns[each.name] = categories(cells).to_numpy()
+            continue
+        if each.has_words and (is_word := cells.isin(_words_in(cells))).any():
+            notes.append(
+                f"In {each.name}, text such as {cells[is_word].iloc[0][:40]!r} in row "
+                f"{is_word.idxmax()} counts as empty ({is_word.sum():,} of {len(cells):,} cells)."
+            )
+            cells = cells.mask(is_word, "")
+        values = numbers(cells, table.separator).to_numpy()
+        columns[each.name], on_codes = without_codes(values, missing, each.name, each.usual)
+        notes += on_codes
+    return pd.DataFrame(columns, table.cells.index), notes
+
+
+def categories(cells: pd.Series) -> pd.Series:
+    """One spelling for each value, and "" for a gap."""
+    if (cells == UNCOMPUTED).any():
+        refuse(cells, cells == UNCOMPUTED, "is no value")
+    spellings = {cell: re.sub(r"(?<=\w)\.0*$", "", folded(cell)) for cell in cells.unique()}
+    return cells.map(spellings).mask(is_missing(cells, among_text=True), "").astype(object)

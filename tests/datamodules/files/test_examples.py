@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from perceptron_lab import InputError
+from perceptron_lab.datamodules.files.encoding import Encoding
+from perceptron_lab.datamodules.files.examples import read_examples
+from perceptron_lab.datamodules.files.table_file import read_table
+
+RNG = np.random.default_rng(0)
+N = 60
+FRAME = pd.DataFrame({"size": RNG.normal(size=N).round(3), "label": np.repeat(["a", "b"], N // 2)})
+
+
+def examples(frame, target="label", **options):
+    return read_examples(read_table(frame), target, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("customer_id", 1000 + 3 * np.arange(N), None),
+        ("PassengerId", RNG.permutation(N) * 7, None),
+        ("patient_id", np.arange(N) // 2, None),
+        ("account", RNG.permutation(N) * 11, None),
+        ("nb", np.arange(N), None),
+        ("shuffled", RNG.permutation(N), None),
+        ("rising", 50_000 + np.cumsum(RNG.integers(1, 9, N)), None),
+        ("who", [f"Person {i}" for i in range(N)], None),
+        ("fare", [f"K/{i} 55" if i % 4 == 0 else 7000 + 13 * i for i in range(N)], None),
+        ("seen", pd.date_range("2024", periods=N), None),
+        ("same", [1] * N, None),
+        ("void", [None] * N, None),
+        ("area", np.sort(RNG.choice(3000, N, replace=False)) + 400, "number"),
+        ("year", 1950 + np.arange(N), "number"),
+        ("heat_index", RNG.normal(size=N), "number"),
+        ("sparse", [3.5 if i % 20 == 0 else None for i in range(N)], "number"),
+        ("level", ["<0.5" if i % 5 == 0 else i / 7 for i in range(N)], "number"),
+        ("store_id", np.arange(N) % 3, "category"),
+        ("member", np.arange(N) % 2 == 0, "category"),
+        ("children", ["0", "1", "2", "3+"] * (N // 4), "category"),
+        ("ages", ["10-19", "20-29", "30-39"] * (N // 3), "category"),
+    ],
+)
+def test_each_column_is_used_or_left_out_and_that_is_said(name, cells, kind):
+    frame = FRAME.copy()
+    frame.insert(0, name, cells)
+    read = examples(frame)
+    assert {each.name: each.kind for each in read.inputs}.get(name) == kind
+    assert (f"Left out {name}" in read.describe()) == (kind is None)
+
+
+def test_ignore_leaves_out_more_and_keep_less():
+    frame = FRAME.assign(id=np.arange(N), b=RNG.random(N), c=RNG.random(N))
+    assert list(examples(frame, ignore=["B,size"], keep=["id"]).values) == ["id", "c"]
+    with pytest.raises(InputError, match="--ignore d: no such column"):
+        examples(frame, ignore=["d"])
+
+
+def test_a_running_number_is_the_input_if_nothing_else_is():
+    assert list(examples(FRAME.assign(size=np.arange(N))).values) == ["size"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        (["cat", "Dog", "dog ", "none", "NA", "Cat."], ("cat", "Dog", "none")),
+        (["+", "-"], ("+", "-")),
+        ([True, False], ("False", "True")),
+        ([10, 2, 1.0], ("1", "2", "10")),
+        ([0.5, 1.5], ("0.5", "1.5")),
+        ([120, 450, 300], ()),
+        ([0.5, 1, 1.5], ()),
+        (list(range(30)), ()),
+    ],
+)
+def test_the_target_says_whether_to_classify(cells, classes):
+    assert examples(FRAME.assign(y=cells * (N // len(cells))), "y").classes == classes
+
+
+def test_the_task_overrides_the_guess():
+    frame = FRAME.assign(y=np.arange(N) % 3)
+    assert examples(frame, "y", task="regression").targets.tolist() == frame["y"].tolist()
+    with pytest.raises(InputError, match="'a' is not a number"):
+        examples(frame, task="regression")
+    with pytest.raises(InputError, match="60 different values"):
+        examples(frame, "size", task="classification")
+
+
+def test_rows_without_a_target_are_left_out_and_codes_are_gaps():
+    frame = FRAME.copy()
+    frame.loc[3, "label"], frame.loc[5, "size"] = None, -999
+    read = examples(frame)
+    assert read.values["size"].isna().tolist() == [row == 5 for row in range(N) if row != 3]
+    assert "no label: 1 of 60" in read.describe()
+
+
+def test_the_encoding_by_hand():
+    seen = pd.DataFrame({"x": [1, np.nan, 3, 8], "c": list("abca"), "d": list("nyyy")})
+    encoding = Encoding.fit(seen)
+    assert encoding.names() == ["x", "x is empty", "c is a", "c is b", "c is c", "d is y"]
+    new = pd.DataFrame({"d": ["n", "?"], "c": ["b", "z"], "x": [np.nan, 5]})
+    assert encoding.matrix(new).tolist() == [[3, 1, 0, 1, 0, 0], [5, 0, 0.5, 0.25, 0.25, 0.75]]
