@@ -45,7 +45,7 @@ class Row(NamedTuple):
     @property
     def is_rule(self) -> bool:
         """A line of dashes, or a dash for "no unit" under each name."""
-        return all(map(RULE.fullmatch, self.cells.values())) and self.cells != {0: "-"}
+        return all(map(RULE.fullmatch, self.cells.values()))
 
 
 class Layout(NamedTuple):

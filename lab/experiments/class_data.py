@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ import torch
 
 from perceptron_lab.datamodules.files.encoding import Encoding
 from perceptron_lab.datamodules.patterns import Classes, Patterns, generator, split
-from perceptron_lab.engine.resources import check_data
+from perceptron_lab.datamodules.scaling import moments
+from perceptron_lab.engine.sizing import check_data
 from perceptron_lab.models.network import Network
 
 from .classification import Classification
@@ -31,7 +33,10 @@ class ClassData:
     has_test_set: bool = True
 
     def first(self, name: str) -> Patterns:
-        """The points that the pictures show: the training set of the first seed."""
+        """The points that the pictures show."""
+        return self._first_training_set(name)
+
+    def _first_training_set(self, name: str) -> Patterns:
         return next(iter(self.splits[name].values()))[0]
 
     def in_own_units(self, network: Network, bias: bool) -> Network:
@@ -41,7 +46,7 @@ class ClassData:
     @property
     def shape(self) -> tuple[int, int, int]:
         """Inputs, outputs and training patterns."""
-        inputs, targets = ClassData.first(self, next(iter(self.splits)))
+        inputs, targets = self._first_training_set(next(iter(self.splits)))
         return len(inputs), len(targets), inputs.shape[1]
 
     def of(self, labels: pd.DataFrame) -> dict[str, list[Patterns]]:
@@ -69,7 +74,7 @@ class OwnData(ClassData):
         return self.points
 
     def in_own_units(self, network: Network, bias: bool) -> Network:
-        centre, scale = map(torch.tensor, _scaling(super().first(OWN), bias))
+        centre, scale = map(torch.tensor, _scaling(self._first_training_set(OWN), bias))
         W, *others = (W[:1].cpu().double() for W in network.weights)
         weights = W[:, :, :-1] / scale.T
         first = torch.cat([weights, W[:, :, -1:] - weights @ centre], dim=2)
@@ -103,17 +108,15 @@ def _scaling(train: Patterns, bias: bool) -> tuple[np.ndarray, np.ndarray]:
 
     Centring does a bias's work, so a network without a bias gets the points where they are.
     """
-    X = train.inputs
-    centre = X.mean(1, keepdims=True) * bias
-    scale = np.sqrt(((X - centre) ** 2).mean(1, keepdims=True))
-    return centre, np.where(scale > 1e-12 * np.abs(centre), scale, 1)
+    mean, spread = moments(train.inputs, axis=1)
+    return (mean, spread) if bias else (np.zeros_like(mean), np.hypot(mean, spread))
 
 
 def class_data(settings: Classification, generated: Mapping[str, Classes]) -> ClassData:
     """Each seed draws its own points, or its own split of the user's rows."""
     seeds = settings.seed_range
-    if settings.data is not None:
-        return _own_data(settings)
+    if settings.data is not None and settings.target is not None:
+        return _own_data(settings, settings.data, settings.target)
 
     def draw(classes: Classes, seed: int) -> tuple[Patterns, Patterns]:
         rng = generator(seed)
@@ -123,9 +126,9 @@ def class_data(settings: Classification, generated: Mapping[str, Classes]) -> Cl
     return ClassData({name: {s: draw(c, s) for s in seeds} for name, c in generated.items()})
 
 
-def _own_data(settings: Classification) -> OwnData:
+def _own_data(settings: Classification, source: Path | pd.DataFrame, target: str) -> OwnData:
     """Targets are ±1: one row for two classes, and otherwise one a class."""
-    examples = settings.read_examples(settings.data, settings.target or "", "classification")
+    examples = settings.read_examples(source, target, "classification")
     encoding = Encoding.fit(examples.values)
     check_data(settings.seeds * len(examples.values) * len(encoding.names()))
     targets = 2 * np.eye(len(examples.classes))[:, examples.targets] - 1
