@@ -22,7 +22,7 @@ ID_ENDINGS = (
     r"(.* )?(\w+id|no|nr|num|number|key|code|ref|serial|ticket|invoice|order|account|customer"
     r"|client|user|patient|subject|student|employee|sample|case|record|phone)"
 )
-IDENTIFIER = "an identifier or free text is no input (--keep overrides)"
+IDENTIFIER = "identifiers, codes and free text are no inputs (--keep overrides)"
 ROW_NUMBER = "a running number is an identifier, not an input (--keep overrides)"
 
 
@@ -63,18 +63,18 @@ def _why_useless(table: Table, name: str) -> str | None:
     is_few = len(values) <= FEW_VALUES and 2 * len(values) <= len(cells)
     if kind in ("date", "clock") and not is_few:
         return "dates and times are no inputs"
-    is_whole = not values.head(1000).str.contains(r"\d[.,]\d*[1-9]").any()
+    is_whole = not values.head(1000).str.match(r"[-+]?\d*[.,]\d*[1-9]").any()
     is_distinct = len(values) > 0.9 * len(cells)
     if re.fullmatch(ID_NAMES, words) and is_whole and (words == "id" or not is_few):
         return IDENTIFIER
     if kind != "number":
         return IDENTIFIER if 2 * len(values) > max(len(cells), FEW_VALUES) else None
-    if not (is_whole and is_distinct):
+    if not is_whole or is_few:
         return None
-    is_code = len(_words_in(values)) > max(3, len(values) / 10)
-    if is_code or re.fullmatch(ID_ENDINGS, words):
+    mixes_numbers_and_codes = len(_words_in(values)) > max(3, len(values) / 20)
+    if mixes_numbers_and_codes or (is_distinct and re.fullmatch(ID_ENDINGS, words)):
         return IDENTIFIER
-    return ROW_NUMBER if _is_running_number(table, name) else None
+    return ROW_NUMBER if is_distinct and _is_running_number(table, name) else None
 
 
 def _is_running_number(table: Table, name: str) -> bool:

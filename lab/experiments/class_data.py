@@ -93,12 +93,13 @@ class OwnData(ClassData):
         guessing = 1 - counts.max() / counts.sum()
         best = table["test_error"].fillna(1).groupby([table[name] for name in by]).mean().min()
         # The seeds share the table's rows, so the rows, and not the seeds, set the uncertainty.
-        margin = 2 * np.sqrt(guessing * (1 - guessing) / counts.sum()) if self.has_test_set else 0
+        margin = min(2 * np.sqrt(guessing * (1 - guessing) / counts.sum()), 0.75 * guessing)
         verdict = "better than" if best < guessing - margin else "no better than"
         baseline = (
-            f"The networks are {verdict} always answering {self.classes[counts.argmax()]}, the "
-            f"largest class: that makes {guessing:.1%} errors, and the best configuration a mean "
-            f"of {best:.1%} on {'the test rows' if self.has_test_set else 'the rows it learnt'}."
+            f"As far as {counts.sum():,.0f} rows can tell, the networks are {verdict} the largest "
+            f"class: always answering {self.classes[counts.argmax()]} makes {guessing:.1%} errors, "
+            f"and the best configuration {best:.1%} on "
+            f"{'the test rows' if self.has_test_set else 'the rows that it learnt'}."
         )
         return {"baseline": baseline, "data": self.note or ""}
 
