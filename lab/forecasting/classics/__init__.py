@@ -1,0 +1,1 @@
+"""The classical methods, which the networks have to beat: seasons, smoothing, autoregression."""

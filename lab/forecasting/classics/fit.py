@@ -1,0 +1,48 @@
+"""From a series as it was read to the blend of classical methods that continues it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_lab.forecasting.backtest import MOST_ORIGINS, Backtest
+
+from . import oddities
+from .adjustment import fit_adjustment
+from .blend import Blend, fit_blend, newest
+from .periods import COMMON, find_periods, fits
+
+ANY_PERIOD = 10_000
+"""The length of season that is allowed for where the calendar names none."""
+
+
+class Classics(NamedTuple):
+    values: np.ndarray
+    """With gaps in place of the spikes and the stuck readings."""
+    blend: Blend
+    backtest: Backtest
+
+    def backtest_from(self, first: int, furthest: int, most: int = MOST_ORIGINS) -> Backtest:
+        """Over the values from `first` on, or as many of them as the blend uses."""
+        first = max(first, self.backtest.origins[0])
+        return Backtest.of(self.values, first, min(furthest, (len(self.values) - first) // 2), most)
+
+
+def fit_classics(
+    values: np.ndarray, calendar: Sequence[float], given: Sequence[float] | None
+) -> Classics:
+    """Periods that are `given` are taken without a test, as far as two cycles of them fit."""
+    values = np.where(oddities.stuck(values), np.nan, values)
+    candidates = calendar if given is None else given
+    candidates = [p for p in candidates if fits(p, values[newest(values, [p]) :])]
+    start = newest(values, candidates or [ANY_PERIOD])
+    recurring = [*candidates, *COMMON, *oddities.spacings(values)]
+    tidy = np.where(oddities.spikes(values, recurring, values), np.nan, values)
+    used = tidy[start:]
+    periods = candidates
+    if given is None:
+        periods = find_periods(np.log(used) if np.nanmin(used) > 0 else used, candidates)
+    # A spike no higher than a season's peaks shows only once the seasons are out.
+    adjusted = fit_adjustment(used, periods, multiplies=False).removed(used)
+    used[oddities.spikes(adjusted, periods, values[start:])] = np.nan
+    return Classics(tidy, *fit_blend(tidy, periods))

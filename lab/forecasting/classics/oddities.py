@@ -1,0 +1,81 @@
+"""What a forecast should not learn from: spikes, a stuck sensor, and the step to a new level."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import median_filter
+
+from perceptron_lab.forecasting.backtest import bridged
+
+JUMP = 3
+"""A jump is this many times the change that 9 in 10 steps stay within: 7σ of white noise."""
+NEARBY = 61
+"""The steps over which the usual change is taken, as it may grow with the level."""
+SHORTEST_STUCK, MOST_SHIFTS, MOST_SPACINGS = 8, 3, 10
+AROUND_SHIFT = 20
+"""The values on each side from which the size of a shift is taken."""
+
+
+def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -> np.ndarray:
+    """Marks the values that jump away from their neighbours, for one step or two.
+
+    A peak that the `original` series repeats a period earlier or later belongs to its season.
+    """
+    at = np.flatnonzero(np.abs(bumps := _bumps(values)) > _jump_size(values))
+    echoes = _bumps(original)
+    for period in periods:
+        for other in np.floor(period), np.ceil(period), -np.floor(period), -np.ceil(period):
+            partners = at + int(other)
+            inside = (partners >= 0) & (partners < len(values))
+            at = at[~(inside & (echoes.take(partners, mode="clip") / bumps[at] > 0.5))]
+    return np.isin(np.arange(len(values)), at)
+
+
+def spacings(values: np.ndarray) -> list[int]:
+    """The distances at which spikes follow each other twice in a row: they may be a season's."""
+    bumps = np.abs(_bumps(values)) > _jump_size(values)
+    distances = np.diff(np.flatnonzero(bumps & ~np.roll(bumps, 1)))
+    return np.unique(distances[1:][np.abs(np.diff(distances)) <= 1])[:MOST_SPACINGS].tolist()
+
+
+def stuck(values: np.ndarray) -> np.ndarray:
+    """Marks long runs of one value within a series that otherwise hardly ever repeats one."""
+    runs = np.cumsum(np.diff(values, prepend=np.nan) != 0)
+    lengths = np.bincount(runs)
+    long = (lengths[runs] >= SHORTEST_STUCK) & (runs > runs[0]) & (runs < runs[-1])
+    long_runs = len(np.unique(runs[long]))
+    rare = (lengths > 1).sum() < 0.05 * runs[-1] and long_runs <= MOST_SHIFTS
+    return long & rare
+
+
+def shifts(values: np.ndarray) -> np.ndarray:
+    """How far each value's level lies from the newest level, owing to sudden lasting shifts.
+
+    A series that shifts often is left as it is: its band has to allow for the next time.
+    """
+    present = np.flatnonzero(~np.isnan(values))
+    changes = np.abs(np.diff(values[present])) / np.diff(present)
+    jumps = 1 + np.flatnonzero(changes > _jump_size(values)[present[1:]])
+    offsets = np.zeros(len(values))
+    for jump in jumps if len(jumps) <= MOST_SHIFTS else []:
+        near = present[max(0, jump - AROUND_SHIFT) : jump + AROUND_SHIFT]
+        is_new = near >= present[jump]
+        terms = np.column_stack([is_new, np.ones(len(near)), near - present[jump]])
+        size = np.linalg.lstsq(terms, values[near] - offsets[near])[0][0]
+        lasts = abs(size) > changes[jump - 1] / 2 and is_new.sum() > 1
+        offsets[: present[jump]] -= size * lasts
+    return offsets
+
+
+def _bumps(values: np.ndarray) -> np.ndarray:
+    return values - median_filter(bridged(values), 5, mode="mirror")
+
+
+def _jump_size(values: np.ndarray) -> np.ndarray:
+    """For each position. Steps without change are left out, so that rare sales are no spikes."""
+    changes = pd.Series(np.abs(np.diff(values, prepend=np.nan))).where(lambda change: change > 0)
+    overall = changes.drop(changes.nlargest(2).index).quantile(0.9)  # one spike makes two changes
+    nearby = changes.rolling(NEARBY, min_periods=NEARBY // 2, center=True).quantile(0.9)
+    rounding = 1e-9 * np.nanmax(np.abs(values))
+    return JUMP * np.fmax(np.fmax(nearby.to_numpy(), overall), rounding)
