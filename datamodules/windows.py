@@ -48,7 +48,8 @@ class Problem:
     lags: tuple[int, ...]
     horizon: int
     edges: tuple[int, int, int, int]
-    """The targets' positions at which the three blocks start, and the last one ends."""
+    """The targets' positions at which the three blocks start, and the last one ends. A problem
+    that learns from everything has no validation block, and validates on its training block."""
     noise: float = 0.0
     noise_on: Literal["all", "train"] = "all"
     frame: Frame = "plain"
@@ -85,6 +86,8 @@ class Problem:
         return cls(series, lags, horizon, edges(len(series)))
 
     def span(self, block: Block) -> slice:
+        if block == "val" and self.edges[1] == self.edges[2]:
+            block = "train"
         return slice(*self.edges[BLOCKS.index(block) :][:2])
 
     def observed(self, noise_seeds: Sequence[int], block: Block = "train") -> np.ndarray:

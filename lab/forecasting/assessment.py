@@ -54,23 +54,37 @@ def assess(
     model = Ensemble(sound.network, problem.scaling(draw), observed, clock or Clock(), column)
     errors, test = _errors(model, problem, draw, table)
     baseline = errors["model"][errors["test_mse"][2:].idxmin()]
-    losses = test[["prediction", baseline]].sub(test["target"], axis=0) ** 2
-    gain = mean_interval(stretches((losses[baseline] - losses["prediction"]).to_numpy()))
 
     forecaster, _, persistence, linear = errors.to_dict("records")
     summary = {
         **{name: value for name, value in forecaster.items() if name != "model"},
-        "test_mse_median": median(table["test_mse"]),
-        "test_mse_quartiles": list(quartiles(table["test_mse"])),
+        **network_summary(table),
         "persistence_test_mse": persistence["test_mse"],
         "linear_test_mse": linear["test_mse"],
         "better_baseline": baseline,
-        "beats_baseline": gain.low > 0,
-        "best_epoch_median": sound.table["best_epoch"].median(),
-        "optimizer": table["optimizer"].iloc[0],
+        "beats_baseline": beats(test["prediction"], test[baseline], test["target"]),
     }
     test = test.assign(time=model.clock.at(test.index.to_numpy()))
     return Assessment(model, history, errors, test[["time", "target", "prediction"]], summary)
+
+
+def network_summary(table: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "test_mse_median": median(table["test_mse"]),
+        "test_mse_quartiles": list(quartiles(table["test_mse"])),
+        "best_epoch_median": median_best_epoch(table),
+        "optimizer": table["optimizer"].iloc[0],
+    }
+
+
+def median_best_epoch(table: pd.DataFrame) -> float:
+    return float(table["best_epoch"][~diverged(table)].median())
+
+
+def beats(predicted: pd.Series, rival: pd.Series, targets: pd.Series) -> bool:
+    """Skill is claimed only if the gain in squared error exceeds its interval."""
+    gains = (rival - targets) ** 2 - (predicted - targets) ** 2
+    return mean_interval(stretches(gains.to_numpy())).low > 0
 
 
 def _errors(

@@ -15,6 +15,16 @@ class SeriesChoices(Training):
     seeds: Seeds = 10
     lags: Annotated[tuple[int, ...] | None, LAGS] = None
     horizon: Horizon = 1
+    season: Annotated[
+        tuple[float, ...] | None,
+        Flag(
+            "the seasons' lengths in steps; 1 for none (default: found)",
+            1,
+            125_000,
+            (1, 5),
+            grid=True,
+        ),
+    ] = None
     layers: Annotated[
         tuple[int, ...] | None, Flag("the hidden layers' widths", 1, 1024, count=(1, 10))
     ] = None

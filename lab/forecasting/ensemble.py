@@ -1,20 +1,20 @@
-"""The saved forecaster: the mean of several networks, and the checkpoint that holds it."""
+"""The mean of several networks, as one predictor of a series' next value."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.files.clock import Clock
 from perceptron_lab.datamodules.scaling import Scaling
 from perceptron_lab.datamodules.series import Series
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.models.network import Network, outputs
-from perceptron_lab.output.files import atomically
 
-FORMAT_VERSION = 1
+from . import checkpoint
+from .checkpoint import State, require_shape
 
 
 def predictions(network: Network, scaling: Scaling, inputs: np.ndarray) -> np.ndarray:
@@ -30,52 +30,57 @@ class Ensemble:
     scaling: Scaling
     problem: Problem
     """Its series is the one observed, noise included."""
-    clock: Clock
+    clock: Clock = field(default_factory=Clock)
     column: str | None = None
 
     @property
     def series(self) -> Series:
         return Series(self.problem.series, self.clock, self.column)
 
+    @property
+    def window(self) -> int:
+        """How far back from its target a prediction looks."""
+        return max(self.problem.lags) + self.problem.horizon
+
     def predict(self, windows: np.ndarray) -> np.ndarray:
         """(lags, N), in the order of `problem.lags`, → (N,)."""
         return predictions(self.network, self.scaling, windows[None]).mean(0)
 
     def save(self, path: Path) -> None:
-        problem = self.problem
-        state = {
-            "format_version": FORMAT_VERSION,
-            "weights": [W.clone() for W in self.network.weights],
+        """As a forecaster of networks alone."""
+        blocks = {"horizon": self.problem.horizon, "edges": self.problem.edges}
+        checkpoint.write(
+            series_state(self.series) | blocks | self.state() | {"combination": None}, path
+        )
+
+    def state(self) -> State:
+        return {
+            "weights": [W.numpy() for W in self.network.weights],
             "activation": self.network.hidden,
-            "scaling": {name: torch.tensor(a) for name, a in self.scaling._asdict().items()},
-            "series": torch.tensor(problem.series),
-            "lags": list(problem.lags),
-            "horizon": problem.horizon,
-            "edges": list(problem.edges),
-            "clock": asdict(self.clock),
-            "column": self.column,
+            "scaling": self.scaling,
+            "lags": self.problem.lags,
         }
-        with atomically(path) as file:
-            torch.save(state, file)
 
     @classmethod
-    def load(cls, path: Path) -> "Ensemble":
-        """`path` is a checkpoint or the run folder that holds one. Loading runs no code."""
-        file = path / "model.ckpt" if path.is_dir() else path
-        if not file.is_file():
-            raise InputError(f"{file} does not exist: give a run of fit-series or fit-mackey")
-        try:
-            state = torch.load(file, weights_only=True, map_location="cpu")
-            version = state["format_version"]
-        except Exception:  # torch raises many kinds, with pages of advice
-            raise InputError(f"{file} is damaged, or is not a perceptron-lab checkpoint") from None
-        if version != FORMAT_VERSION:
-            raise InputError(f"{file} has format version {version}: it needs a newer release")
-        series, lags, edges = state["series"].numpy(), state["lags"], state["edges"]
-        return cls(
-            Network(state["weights"], state["activation"], "linear"),
-            Scaling(**{name: tensor.numpy() for name, tensor in state["scaling"].items()}),
-            Problem(series, tuple(lags), state["horizon"], tuple(edges)),
-            Clock(**state["clock"]),
-            state["column"],
-        )
+    def from_state(cls, state: State) -> "Ensemble":
+        lags, weights, scaling = state["lags"], state["weights"], Scaling(**state["scaling"])
+        n = len(lags)
+        for array, shape in zip(scaling, [(n, n), (n, 1), (1, n), (1, 1), (1, 1)], strict=True):
+            require_shape(array, 1, *shape)
+        sizes = [n, *(W.shape[1] for W in weights[:-1]), 1]
+        for W, (fan_in, units) in zip(weights, pairwise(sizes), strict=True):
+            require_shape(W, len(weights[0]), units, fan_in + 1)
+        network = Network([torch.from_numpy(W) for W in weights], state["activation"], "linear")
+        series = series_from(state)
+        problem = Problem(series.values, tuple(lags), state["horizon"], tuple(state["edges"]))
+        return cls(network, scaling, problem, series.clock, series.name)
+
+
+def series_state(series: Series) -> State:
+    return {"series": series.values, "clock": series.clock.state(), "column": series.name}
+
+
+def series_from(state: State) -> Series:
+    _, _, _, end = state["edges"]
+    require_shape(state["series"], end)
+    return Series(state["series"], Clock.from_state(state["clock"]), state["column"])

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from perceptron_lab.datamodules.series import Series
 from perceptron_lab.datamodules.windows import BLOCKS
 from perceptron_lab.output import style
 from perceptron_lab.output.labels import diverged
@@ -15,21 +18,21 @@ from perceptron_lab.output.statistics import Band
 from perceptron_lab.output.style import COLOURS, GREY, Picture
 from perceptron_lab.output.wording import BLOCK_NAMES
 
-from .ensemble import Ensemble
-
 if TYPE_CHECKING:
     from perceptron_lab.engine.history import History
 
 
-def series(model: Ensemble) -> Picture:
+def blocks(series: Series, edges: Sequence[int]) -> Picture:
     figure, [[ax]] = style.panels(size=(10, 2.9))
-    problem = model.problem
-    for block in BLOCKS:
-        span = problem.span(block)
-        shown = span.start + style.thinned(problem.series[span])
+    for block, (start, end) in zip(BLOCKS, pairwise(edges), strict=True):
+        shown = start + style.thinned(series.values[start:end])
         line = {"color": COLOURS[block], "label": BLOCK_NAMES[block], "linewidth": 1}
-        ax.plot(model.clock.at(shown), problem.series[shown], **line)
-    ax.set(xlabel="time", ylabel=_quantity(model), title="The series and its three blocks")
+        ax.plot(_on_axis(series.clock.at(shown)), series.values[shown], **line)
+    ax.set(
+        xlabel=_time_label(series),
+        ylabel=_quantity(series),
+        title="The series and its three blocks",
+    )
     style.legend(figure)
     return figure
 
@@ -49,18 +52,19 @@ def learning_curves(history: History) -> Picture:
     return figure
 
 
-def predictions(model: Ensemble, test: pd.DataFrame) -> Picture:
+def predictions(series: Series, test: pd.DataFrame) -> Picture:
     """The response plot: targets and predictions over time, and the residuals under them."""
     figure, [[top], [bottom]] = style.panels(2, size=(10, 2.4), sharex=True, height_ratios=(2, 1))
     shown = test.tail(1000)
-    top.plot(shown["time"], shown["target"], color=COLOURS["target"], label="target")
+    times = _on_axis(pd.Index(shown["time"]))
+    top.plot(times, shown["target"], color=COLOURS["target"], label="target")
     line = {"color": COLOURS["prediction"], "linewidth": 1.3}
-    top.plot(shown["time"], shown["prediction"], "--", label="prediction", **line)
+    top.plot(times, shown["prediction"], "--", label="prediction", **line)
     part = "" if len(shown) == len(test) else f", the last {len(shown):,} of {len(test):,}"
-    top.set(ylabel=_quantity(model), title=f"Predictions on the test block{part}")
+    top.set(ylabel=_quantity(series), title=f"Predictions on the test block{part}")
     bottom.axhline(0, color=GREY, linewidth=0.8)
-    bottom.plot(shown["time"], shown["target"] - shown["prediction"], **line)
-    bottom.set(xlabel="time", ylabel="target − prediction")
+    bottom.plot(times, shown["target"] - shown["prediction"], **line)
+    bottom.set(xlabel=_time_label(series), ylabel="target − prediction")
     style.legend(figure)
     return figure
 
@@ -104,22 +108,35 @@ def _autocorrelation(ax: Axes, errors: pd.Series) -> None:
     style.whole_ticks(ax)
 
 
-def forecast(model: Ensemble, past: pd.Series, future: pd.DataFrame) -> Picture:
+def forecast(series: Series, future: pd.DataFrame, level: float) -> Picture:
     figure, [[ax]] = style.panels(size=(10, 3.6))
-    past = past.iloc[style.thinned(past.to_numpy())]
+    start = max(0, len(series.values) - max(60, 4 * len(future)))
+    past = start + style.thinned(series.values[start:])
+    line = {"color": COLOURS["target"], "linewidth": 1.2, "label": "data"}
+    ax.plot(_on_axis(series.clock.at(past)), series.values[past], **line)
     future = future.iloc[style.thinned(future["prediction"].to_numpy())]
-    colour = COLOURS["prediction"]
-    ax.plot(past.index, past, color=COLOURS["target"], linewidth=1.2, label="data")
-    ax.plot(future["time"], future["prediction"], ".-", color=colour, ms=3, label="forecast")
-    limits = future["time"], future["lower"], future["upper"]
-    ax.fill_between(*limits, color=colour, alpha=0.2, label="90% band")
-    ax.set(xlabel="time", ylabel=_quantity(model), title="Forecast past the end of the data")
+    times, colour = _on_axis(pd.Index(future["time"])), COLOURS["prediction"]
+    ax.plot(times, future["prediction"], ".-", color=colour, ms=3, label="forecast")
+    band = {"color": colour, "alpha": 0.2, "label": f"{100 * level:g}% band"}
+    ax.fill_between(times, future["lower"], future["upper"], **band)
+    ax.set(xlabel=_time_label(series), ylabel=_quantity(series))
+    ax.set_title("Forecast past the end of the data")
     style.legend(figure)
     return figure
 
 
-def _quantity(model: Ensemble) -> str:
-    return style.plain(model.column or "value")
+def _on_axis(times: pd.Index) -> pd.Index:
+    """matplotlib draws no durations."""
+    return times.total_seconds() if isinstance(times, pd.TimedeltaIndex) else times
+
+
+def _time_label(series: Series) -> str:
+    is_duration = isinstance(series.clock.at(np.arange(1)), pd.TimedeltaIndex)
+    return "time, in seconds" if is_duration else "time"
+
+
+def _quantity(series: Series) -> str:
+    return style.plain(series.name or "value")
 
 
 def ranking_band(rows: pd.DataFrame, x: np.ndarray) -> Band:

@@ -14,9 +14,9 @@ from perceptron_lab.engine.resources import check_device, one_core
 from perceptron_lab.experiments.forecast.settings import Forecast
 from perceptron_lab.output.result import Result
 
-from . import rollout
+from . import loading
 from .choices import SeriesChoices
-from .ensemble import Ensemble
+from .model import Model
 
 
 class Forecaster:
@@ -28,32 +28,33 @@ class Forecaster:
 
     result_: Result
 
-    def __init__(self, **settings: Any):
+    def __init__(self, *, missing: Any = None, **settings: Any):
         if "out" in settings:
             raise InputError("a Forecaster writes no run folder: use its `save`, or `fit_series`")
         self.settings = SeriesChoices(**settings)
-        self._model: Ensemble | None = None
+        self.missing = Forecast(Path(), missing=missing).missing  # checked as the flag is
+        self._model: Model | None = None
 
-    def fit(self, values: ArrayLike | pd.Series) -> Self:
-        """NaN marks a gap. A Series' index gives the times, so missing dates are gaps too."""
+    def fit(self, values: ArrayLike | pd.Series | pd.DataFrame) -> Self:
+        """NaN marks a gap. An index or a column of times is used, so missing dates are gaps too."""
         from perceptron_lab.experiments.fit_series.run import fit_values
 
         check_device(self.settings.device)
         with one_core():
-            self.result_ = fit_values(from_values(values), self.settings)
+            self.result_ = fit_values(from_values(values, self.missing), self.settings)
         self._model = self.result_.model
         return self
 
     def forecast(self, steps: int) -> pd.Series | np.ndarray:
         """The next values: a Series if the data had times or a name, and an array otherwise."""
-        path = self.forecast_band(steps)["prediction"].rename(self.model.column)
-        plain = self.model.clock == Clock() and self.model.column is None
+        path = self.forecast_band(steps)["prediction"].rename(self.model.series.name)
+        plain = self.model.series.clock == Clock() and self.model.series.name is None
         return path.to_numpy(copy=True) if plain else path
 
-    def forecast_band(self, steps: int) -> pd.DataFrame:
-        """`prediction`, and the `lower` and `upper` ends of a 90% band, indexed by time."""
-        steps = Forecast(Path(), steps=steps).steps
-        return rollout.future(self.model, self.model.series, steps).set_index("time")
+    def forecast_band(self, steps: int, level: float = 90) -> pd.DataFrame:
+        """`prediction`, and the `lower` and `upper` ends of a `level`% band, indexed by time."""
+        asked = Forecast(Path(), steps=steps, level=level)
+        return self.model.future(asked.steps, asked.share).set_index("time")
 
     def save(self, path: str | Path) -> None:
         """Write the checkpoint, in the format of a run's `model.ckpt`."""
@@ -62,13 +63,13 @@ class Forecaster:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """From a checkpoint, or from the folder of a forecasting run."""
-        model = Ensemble.load(Path(path))
-        forecaster = cls(horizon=model.problem.horizon)
+        model = loading.load(Path(path))
+        forecaster = cls(horizon=model.horizon)
         forecaster._model = model
         return forecaster
 
     @property
-    def model(self) -> Ensemble:
+    def model(self) -> Model:
         if self._model is None:
             raise InputError("this Forecaster is not fitted yet: call `fit` first")
         return self._model

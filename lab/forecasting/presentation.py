@@ -1,37 +1,55 @@
 """An assessed fit as a result: its sentences, tables and figures."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from perceptron_lab.datamodules.series import Series
+from perceptron_lab.engine.history import History
 from perceptron_lab.output.labels import diverged
 from perceptron_lab.output.result import Figures, Result
 
 from . import figures as draw
-from .assessment import Assessment
+from .assessment import Assessment, median_best_epoch
 from .settings import LM_DEFAULT_UP_TO, Training
 
 
 def present(fit: Assessment, settings: Training) -> Result:
-    history, test = fit.history, fit.test.reset_index(drop=True)
-    sound = history.take(np.flatnonzero(~diverged(history.table)))
+    history = fit.history
     return Result(
         settings,
         history.table,
         dict(fit.summary),
-        _findings(fit) | optimizer_finding(history.table, settings),
-        {"errors": fit.errors, "predictions": test},
-        Figures(
-            series=partial(draw.series, fit.model),
-            learning_curves=partial(draw.learning_curves, history),
-            predictions=partial(draw.predictions, fit.model, test),
-            diagnostics=partial(draw.diagnostics, test, fit.test.index.to_numpy()),
-            weights=partial(draw.weights, sound),
-        ),
+        _spread_finding(fit) | training_findings(history.table, settings),
+        {"errors": fit.errors, "predictions": fit.test.reset_index(drop=True)},
+        fit_figures(fit.model.series, fit.model.problem.edges, fit.test, history),
         model=fit.model,
     )
+
+
+def fit_figures(
+    series: Series, edges: Sequence[int], test: pd.DataFrame, history: History | None
+) -> Figures:
+    """`test` is indexed by the position in the series. Without a history no network was trained."""
+    drawings = {
+        "series": partial(draw.blocks, series, edges),
+        "predictions": partial(draw.predictions, series, test),
+        "diagnostics": partial(draw.diagnostics, test, test.index.to_numpy()),
+    }
+    if history:
+        sound = history.take(np.flatnonzero(~diverged(history.table)))
+        drawings["learning_curves"] = partial(draw.learning_curves, history)
+        drawings["weights"] = partial(draw.weights, sound)
+    return Figures(**drawings)
+
+
+def training_findings(table: pd.DataFrame, settings: Training) -> dict[str, str]:
+    endings = ", ".join(f"{n} {status}" for status, n in Counter(table["status"]).most_common())
+    stopping = f"Median best epoch: {median_best_epoch(table):g}. Endings: {endings}."
+    return {"stopping": stopping} | optimizer_finding(table, settings)
 
 
 def optimizer_finding(table: pd.DataFrame, settings: Training) -> dict[str, str]:
@@ -43,13 +61,10 @@ def optimizer_finding(table: pd.DataFrame, settings: Training) -> dict[str, str]
     return {"optimizer": f"Trained with Adam{every}: {reason}."}
 
 
-def _findings(fit: Assessment) -> dict[str, str]:
-    table, findings = fit.history.table, {}
+def _spread_finding(fit: Assessment) -> dict[str, str]:
     low, high = fit.summary["test_mse_quartiles"]
-    if len(table) > 1 and np.isfinite(high):
-        findings["spread"] = (
-            f"The middle half of the networks have a test MSE of {low:.2e} to {high:.2e}."
-        )
-    endings = ", ".join(f"{n} {status}" for status, n in Counter(table["status"]).most_common())
-    best = fit.summary["best_epoch_median"]
-    return findings | {"stopping": f"Median best epoch: {best:g}. Endings: {endings}."}
+    if len(fit.history.table) == 1 or not np.isfinite(high):
+        return {}
+    return {
+        "spread": f"The middle half of the networks have a test MSE of {low:.2e} to {high:.2e}."
+    }

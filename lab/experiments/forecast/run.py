@@ -1,53 +1,73 @@
 """Runs `forecast`, from its settings to its result."""
 
+import shlex
+from dataclasses import fields, replace
 from functools import partial
-
-import numpy as np
-import pandas as pd
+from pathlib import Path
 
 from perceptron_lab.datamodules.errors import InputError
-from perceptron_lab.datamodules.files.series_file import read_series
 from perceptron_lab.datamodules.series import Series
 from perceptron_lab.forecasting import figures as draw
-from perceptron_lab.forecasting import rollout
-from perceptron_lab.forecasting.ensemble import Ensemble
+from perceptron_lab.forecasting import loading, wording
+from perceptron_lab.forecasting.model import RECENT, Model
+from perceptron_lab.forecasting.updating import joined, updated
 from perceptron_lab.output.result import Figures, Result
+from perceptron_lab.reading import SeriesReading
+from perceptron_lab.settings import option
 
 from .settings import Forecast
 
+READING_FLAGS = [item.name for item in fields(SeriesReading)]
+
 
 def run(settings: Forecast) -> Result:
-    model = Ensemble.load(settings.run)
-    series = _series(model, settings)
-    future = rollout.future(model, series, settings.steps)
-    covered = rollout.coverage(model, (future["upper"] - future["prediction"]).to_numpy())
+    model, findings = loading.load(settings.run), {}
+    if settings.data is not None:
+        series = _read(model, settings.data, settings)
+        is_same = series.name == model.series.name and _same_rows(model, settings)
+        model = updated(model, joined(model.series, series) if is_same else series)
+        findings = {"read": series.describe()}
+    elif given := [name for name in READING_FLAGS if getattr(settings, name) is not None]:
+        raise InputError(f"{option(given[0])} says how to read --data: give both")
+    findings |= wording.describe(model)
+
+    future = model.future(settings.steps, settings.share)
+    covered = model.coverage(settings.steps, settings.share)
     share = covered["covered"].sum() / max(1, covered["forecasts"].sum())
-    findings = {
-        "coverage": f"On the fit's test block the 90% band covered {share:.0%} of "
+    findings["coverage"] = (
+        f"On the fit's test block the {100 * settings.share:g}% band covered {share:.0%} of "
         f"{covered['forecasts'].sum():,} forecasts, 1 to {len(covered)} steps ahead."
-    }
-    if gaps := np.isnan(series.values[-rollout.window_length(model) :]).sum():
-        findings["gaps"] = f"{gaps} gaps among the latest values were bridged by straight lines."
-    shown = np.arange(len(series.values))[-max(60, 4 * settings.steps) :]
-    past = pd.Series(series.values[shown], series.clock.at(shown))
+    )
+    if model.recent_gaps:
+        findings["gaps"] = (
+            f"Missing or ignored among the latest {RECENT} values: {model.recent_gaps}."
+        )
     return Result(
         settings,
         summary={"test_coverage": share},
         findings=findings,
         tables={"forecast": future, "coverage": covered},
-        figures=Figures(forecast=partial(draw.forecast, model, past, future)),
+        figures=Figures(forecast=partial(draw.forecast, model.series, future, settings.share)),
     )
 
 
-def _series(model: Ensemble, settings: Forecast) -> Series:
-    if settings.data is None:
-        if settings.column:
-            raise InputError("--column names a column of --data: give both")
-        return model.series
-    series = read_series(settings.data, settings.column, usual=model.column).trimmed()
-    old, new = model.clock, series.clock
-    if "number" not in (old.unit, new.unit) and old.pace() != new.pace():
+def _read(model: Model, file: Path, settings: Forecast) -> Series:
+    """As the fit's file was read, wherever no flag says otherwise."""
+    stored = {name: value for name, value in model.options.items() if name in READING_FLAGS}
+    reading = replace(settings, **{k: v for k, v in stored.items() if getattr(settings, k) is None})
+    old, new = model.series, reading.read_series(file, usual=model.series.name).trimmed()
+    if not old.clock.same_step(new.clock):
         raise InputError(
-            f"{settings.data} has a step of {new.pace()}, and the model was fitted to {old.pace()}"
+            f"{file} has a step of {new.clock.pace()}, "
+            f"and the model was fitted to {old.clock.pace()}"
         )
-    return series
+    if settings.column is None and old.name and new.name and old.name != new.name:
+        raise InputError(
+            f"{file} holds {new.name}, and the model was fitted to {old.name}: "
+            f"to forecast it all the same, add --column {shlex.quote(new.name)}"
+        )
+    return new
+
+
+def _same_rows(model: Model, settings: Forecast) -> bool:
+    return settings.where is None or list(settings.where) == model.options.get("where")

@@ -31,5 +31,5 @@ def test_a_file_is_fitted_and_a_newer_one_continued(tmp_path):
     assert future["prediction"].to_numpy() == pytest.approx(values[120:], abs=1)
 
     frame.set_axis(pd.date_range("2000-01-01", periods=130)).to_csv(tmp_path / "daily.csv")
-    with pytest.raises(lab.InputError, match="has a step of 1 days"):
+    with pytest.raises(lab.InputError, match="has a step of 1 day"):
         lab.forecast(run, data=tmp_path / "daily.csv")

@@ -33,7 +33,7 @@ def test_the_reported_error_the_saved_predictions_and_the_checkpoint_agree(main_
     reported = json.loads((main_run / "summary.json").read_text())["test_mse"]
     assert ((saved["target"] - saved["prediction"]) ** 2).mean() == pytest.approx(reported)
     windows = np.stack([x[np.arange(1301, 1501) - lag] for lag in (20, 15, 10, 5, 0)])
-    model = lab.Forecaster.load(main_run).model
+    model = lab.Forecaster.load(main_run).model.combination.networks
     assert model.predict(windows) == pytest.approx(saved["prediction"].to_numpy())
     assert model.predict(windows[:, :1]).shape == (1,)
 

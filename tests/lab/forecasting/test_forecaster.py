@@ -9,7 +9,6 @@ import torch
 
 from perceptron_lab import Forecaster, InputError
 from perceptron_lab.datamodules.mackey_glass import mackey_glass
-from perceptron_lab.forecasting import rollout
 
 DATA = Path(__file__).parents[2] / "data"
 SMALL = {"lags": 2, "layers": 3, "weight_decay": 1e-4, "seeds": 2, "epochs": 15}
@@ -50,29 +49,25 @@ def test_the_forecast_continues_the_map(henon):
     assert forecast == pytest.approx(henon[-3:], abs=0.01)
 
 
-def test_feeding_back_with_a_horizon_equals_a_naive_loop(henon):
-    forecaster = Forecaster(**SMALL | {"lags": (4, 1), "horizon": 3}).fit(henon)
-    values = list(henon)
-    for _ in range(9):
-        values.extend(forecaster.model.predict(np.array([[values[-7]], [values[-4]]])))
-    assert forecaster.forecast(9) == pytest.approx(values[-9:])
-
-
 def test_the_band_covers_about_nine_in_ten_and_widens_like_a_random_walk():
     walk = np.random.default_rng(0).normal(size=12_000).cumsum()
-    model = Forecaster(**SMALL).fit(walk).model
-    widths = rollout.half_widths(model, 9)
-    assert widths[[0, 8]] == pytest.approx([1.645, 3 * 1.645], rel=0.15)
-    counts = rollout.coverage(model, widths).sum()
+    forecaster = Forecaster(**SMALL).fit(walk)
+    for level, quantile in (90, 1.645), (0.5, 0.674):
+        band = forecaster.forecast_band(9, level)
+        widths = (band["upper"] - band["lower"]).to_numpy() / 2
+        assert widths[[0, 8]] == pytest.approx([quantile, 3 * quantile], rel=0.15)
+    counts = forecaster.model.coverage(9, 0.9).sum()
     assert counts["covered"] / counts["forecasts"] == pytest.approx(0.9, abs=0.05)
 
 
 def test_the_test_block_has_no_say_in_the_choice_or_the_weights(henon):
     other = np.concatenate([henon[:-52], SHOCKS[:52]])
-    first, second = (Forecaster(seeds=1, epochs=8).fit(values).model for values in (henon, other))
-    assert first.problem.edges[2] == len(henon) - 52
-    assert first.problem.lags == second.problem.lags
-    assert torch.equal(first.network.flat(), second.network.flat())
+    first, second = (Forecaster(seeds=1, epochs=8).fit(values).result_ for values in (henon, other))
+    pd.testing.assert_frame_equal(first.tables["candidates"], second.tables["candidates"])
+    assert first.table["val_mse"].tolist() == second.table["val_mse"].tolist()
+    tests = first.tables["predictions"], second.tables["predictions"]
+    assert len(tests[0]) == 52
+    assert tests[0]["prediction"][0] == pytest.approx(tests[1]["prediction"][0], rel=1e-12)
 
 
 def test_refitting_forgets_and_a_column_equals_a_vector(henon):

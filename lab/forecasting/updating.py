@@ -1,0 +1,54 @@
+"""Measures a forecaster's band, and carries a fitted forecaster over to newer values."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.datamodules.series import Series
+
+from .bands import Band, measure_band
+from .classics.blend import FURTHEST
+from .classics.fit import Classics, fit_classics
+from .combination import Combination, Share
+from .model import Model
+from .rollout import is_stable
+
+FEWEST_VALUES = 12
+"""That the classics can be fitted to."""
+
+
+def band_for(combination: Combination, classics: Classics, unseen: int) -> Band:
+    """Networks flatter themselves where they were trained, so they are tried from `unseen` on."""
+    test = (
+        classics.backtest_from(unseen, FURTHEST) if combination.uses_networks else classics.backtest
+    )
+    return measure_band(test, combination.paths(*test), combination.settled)
+
+
+def updated(model: Model, series: Series) -> Model:
+    """The classics are fitted anew, which is quick. The networks and their share stay."""
+    if np.array_equal(series.values, model.series.values, equal_nan=True):
+        return replace(model, series=series)
+    combination = model.combination
+    networks = combination.networks if combination.uses_networks else None
+    needed = max(networks.window if networks else 0, FEWEST_VALUES if combination.classics else 0)
+    if (present := np.count_nonzero(~np.isnan(series.values))) < needed:
+        raise InputError(f"the series has {present} values, and this model needs at least {needed}")
+    if not combination.classics:
+        return replace(model, series=series, values=series.values)
+
+    classics = fit_classics(series.values, series.clock.seasons(), model.options["season"])
+    combination = combination._replace(classics=classics.blend, settled=classics.blend.settled)
+    if networks and not is_stable(networks, classics.values, combination.settled):
+        combination = combination._replace(share=Share.always(0))
+    band = band_for(combination, classics, len(series.values) // 2)
+    return replace(model, series=series, values=classics.values, combination=combination, band=band)
+
+
+def joined(old: Series, new: Series) -> Series:
+    """If the new values begin within the old ones or right after, the earlier ones are kept."""
+    [start] = old.clock.at(np.arange(len(old.values) + 1)).get_indexer(new.clock.at(np.arange(1)))
+    if start <= 0:
+        return new
+    return new._replace(values=np.append(old.values[:start], new.values), clock=old.clock)

@@ -1,0 +1,73 @@
+"""What a fitted forecaster is made of, in words and as a table."""
+
+import numpy as np
+import pandas as pd
+
+from perceptron_lab.datamodules.files.clock import time_in_words
+
+from .backtest import between
+from .classics.blend import Blend
+from .model import Model
+
+MOST_NAMED, LEAST_NAMED = 4, 0.05
+
+
+def describe(model: Model) -> dict[str, str]:
+    classics = model.combination.classics
+    if not classics:
+        return {}
+    findings = {"seasons": _seasons(classics), "ignored": _ignored(model)}
+    findings |= {"shifts": _shifts(model, classics), "methods": _methods(model)}
+    return {name: text for name, text in findings.items() if text}
+
+
+def weights_table(model: Model) -> pd.DataFrame:
+    """A row for each distance ahead, and a column with each method's share of the forecast."""
+    classics, _, share, *_ = model.combination
+    assert classics
+    ahead = np.union1d(classics.ahead, share.ahead)
+    weights = [(1 - share.at(ahead)) * between(ahead, classics.ahead, w) for w in classics.weights]
+    names = [member.name for member in classics.members]
+    table = pd.DataFrame(weights, names, ahead).groupby(level=0, sort=False).sum().T
+    return table.assign(networks=share.at(ahead)).reset_index(names="step")
+
+
+def _seasons(classics: Blend) -> str:
+    if not classics.periods:
+        return "No season is used."
+    lengths = " and ".join(f"{period:,.6g}" for period in classics.periods)
+    return f"{'Seasons' if len(classics.periods) > 1 else 'A season'} of {lengths} steps."
+
+
+def _ignored(model: Model) -> str:
+    if not len(ignored := model.ignored):
+        return ""
+    which = f"{model.series.values[ignored[-1]]:.6g} at {_when(model, ignored[-1])}"
+    if len(ignored) == 1:
+        return f"Ignored one spike: {which}."
+    return f"Ignored {len(ignored):,} spikes or stuck readings; the last is {which}."
+
+
+def _shifts(model: Model, classics: Blend) -> str:
+    changes = np.diff(classics.adjustments[0].shifts)
+    shifts = [
+        f"by {changes[at]:+.4g} at {_when(model, classics.start + at + 1)}"
+        for at in np.flatnonzero(changes).tolist()
+    ]
+    return f"The level shifted {' and '.join(shifts)}." if shifts else ""
+
+
+def _methods(model: Model) -> str:
+    def mix(weights: pd.Series) -> str:
+        largest = weights[weights >= LEAST_NAMED].nlargest(MOST_NAMED)
+        return ", ".join(f"{name} {weight:.0%}" for name, weight in largest.items())
+
+    table = weights_table(model).set_index("step")
+    return (
+        f"The forecast's main parts, one step ahead: {mix(table.iloc[0])}; "
+        f"{table.index[-1]:,} steps ahead and further: {mix(table.iloc[-1])}."
+    )
+
+
+def _when(model: Model, position: int) -> str:
+    return time_in_words(model.series.clock.at(np.array([position]))[0])
