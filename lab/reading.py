@@ -28,7 +28,7 @@ class Reading:
     ] = None
     where: Annotated[Words, Flag("COLUMN=VALUE: read only the rows that hold this value")] = None
 
-    def read_table(self, source: "Path | pd.DataFrame", wanted: str) -> "Table":
+    def read_table(self, source: "Path | pd.DataFrame", wanted: str | None = None) -> "Table":
         """`wanted` is a column that the table must have: it may tell which sheet is meant."""
         from perceptron_lab.datamodules.files.table_file import read_table
 

@@ -109,18 +109,21 @@ def _separator(lines: list[str]) -> str:
     merits = {each: merit for each in "\t;|," if (merit := _merit(_split(data, each)))}
     # Tabs stand only between cells, but spaces also inside names, dates and sentences.
     best = "\t" if "\t" in merits else max(merits, key=merits.__getitem__, default=NO_SEPARATOR)
-    by_spaces = _merit(_split(data, " "))
-    if by_spaces is None:
+    spaces = _merit(_split(data, " "))
+    if spaces is None or not spaces.typed:
         return best
-    spaces_do_better = by_spaces.typed == 1 > merits[best].typed if merits else by_spaces.typed > 0
-    return " " if spaces_do_better else best
+    return " " if not merits or (spaces.all_typed and not merits[best].all_typed) else best
 
 
 class Merit(NamedTuple):
+    """How well a separator splits some lines. The fields are in the order of their weight."""
+
     is_even: bool
     """Nearly all rows have as many cells."""
-    typed: float
-    """The share of cells that are numbers, dates or times."""
+    all_typed: bool
+    typed: int
+    """How many cells of a sample are numbers, dates or times."""
+    even_rows: int
 
 
 def _merit(rows: list[list[str]]) -> Merit | None:
@@ -130,7 +133,8 @@ def _merit(rows: list[list[str]]) -> Merit | None:
         return None
     cells = [cell.strip() for row in rows[len(rows) // 2 :][:20] for cell in row[:50]]
     typed = sum(any(looks_like(cell, kind) for kind in PATTERNS) for cell in cells)
-    return Merit(max(widths.values()) >= 0.8 * len(rows), typed / max(1, len(cells)))
+    even_rows = max(widths.values())
+    return Merit(even_rows >= 0.8 * len(rows), typed == len(cells), typed, even_rows)
 
 
 def _is_one_column_of_numbers(lines: list[str], data: list[str]) -> bool:

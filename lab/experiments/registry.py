@@ -22,6 +22,8 @@ NAMES = [
     "sweep_noise",
     "fit_series",
     "forecast",
+    "fit_table",
+    "predict",
     "report",
     "benchmark",
 ]

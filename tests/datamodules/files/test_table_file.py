@@ -54,6 +54,7 @@ LAYOUTS = {
         ["order", "a", "b"],
     ),
     "semicolons in text": (["a,b,tags"], [f"{row},x;y" for row in PAIRS], [], ["a", "b", "tags"]),
+    "semicolons in all text": (["a,tags"], [f"{row[:3]},x;y" for row in PETS], [], ["a", "tags"]),
     "one row": (["a,b,c"], ["1,x,"], [], ["a", "b", "c"]),
     "one row of text": (["a,b"], ["x,y"], [], ["a", "b"]),
     "one column of text": (["town"], ["New York", "Rio de Janeiro", "Oslo"], [], ["town"]),

@@ -1,0 +1,1 @@
+"""`fit-table`: a classifier or a regressor for a table, tested and saved."""

@@ -1,0 +1,181 @@
+"""Runs `fit-table`, from its settings to its result."""
+
+from collections import defaultdict
+from contextlib import nullcontext
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.datamodules.files.cells import listing
+from perceptron_lab.datamodules.files.encoding import Encoding
+from perceptron_lab.datamodules.files.examples import Examples
+from perceptron_lab.engine.listeners import unheard
+from perceptron_lab.output import progress
+from perceptron_lab.output.labels import layers_label
+from perceptron_lab.output.result import Figures, Result
+from perceptron_lab.output.statistics import mean_interval
+from perceptron_lab.tables.answers import answers, labels
+from perceptron_lab.tables.fitting import Learner, Recipe
+from perceptron_lab.tables.model import TableModel
+from perceptron_lab.tables.scores import errors, losses, scores
+
+from . import figures as draw
+from .settings import FitTable
+
+PARTS = 5
+FEWEST_ROWS = 10
+FEWEST_IN_CLASS = 4
+"""Two classes need this many, so that both are left when rows are held out twice over."""
+
+
+def run(settings: FitTable) -> Result:
+    examples = _examples(settings)
+    classes, y = examples.classes, examples.targets
+    learner = Learner(
+        len(classes),
+        settings.layers,
+        settings.activation,
+        settings.lr,
+        settings.epochs,
+        settings.weight_decay,
+        settings.seed,
+    )
+    rows, outputs = _held_out(examples, learner)
+    with unheard():
+        model, recipe = _refitted(examples, learner, settings)
+
+    held_out = answers(outputs["network"], classes)
+    held_out.insert(0, "target", labels(classes)[y[rows]] if classes else y[rows])
+    held_out.insert(0, "row", examples.values.index[rows])
+    by_model = {name: scores(each, y[rows]) for name, each in outputs.items()}
+    result = Result(
+        settings,
+        summary={
+            "task": "classification" if classes else "regression",
+            "target": examples.target,
+            "classes": classes,
+            "inputs": list(examples.values),
+            "rows": len(y),
+            "held_out_rows": len(rows),
+            **recipe._asdict(),
+            **{f"test_{measure}": value for measure, value in by_model["network"].items()},
+            "scores": by_model,
+        },
+        findings={
+            "read": examples.describe(),
+            **_verdicts(outputs, y[rows], examples),
+            "saved": _saved(settings, recipe, len(y)),
+        },
+        tables={
+            "scores": pd.DataFrame(by_model).T.rename_axis("model").reset_index(),
+            "held_out": held_out,
+        },
+        model=model,
+    )
+    if classes:
+        counts = np.zeros((len(classes), len(classes)), int)
+        np.add.at(counts, (y[rows], outputs["network"].argmax(1)), 1)
+        confusion = pd.DataFrame(counts, classes, [f"predicted_{name}" for name in classes])
+        result.tables["confusion"] = confusion.rename_axis("target").reset_index()
+        result.figures = Figures(
+            confusion=partial(draw.confusion, counts, classes, examples.target)
+        )
+    else:
+        result.figures = Figures(residuals=partial(draw.residuals, held_out, examples.target))
+    return result
+
+
+def _examples(settings: FitTable) -> Examples:
+    if settings.target is None:
+        columns = listing(settings.read_table(settings.file).kinds)
+        raise InputError(f"name the column to predict with --target; the columns are {columns}")
+    examples = settings.read_examples(settings.file, settings.target, settings.task)
+    if len(examples.targets) < FEWEST_ROWS:
+        hint = ": fit-two-layer --data learns from fewer" if examples.classes else ""
+        raise InputError(
+            f"the table has {len(examples.targets)} rows, and a test needs {FEWEST_ROWS}{hint}"
+        )
+    if examples.classes and np.sort(np.bincount(examples.targets))[-2] < FEWEST_IN_CLASS:
+        raise InputError(
+            f"--target {examples.target} needs two classes with at least {FEWEST_IN_CLASS} rows"
+        )
+    return examples
+
+
+def _held_out(examples: Examples, learner: Learner) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Rows, and each model's outputs for them. Nothing that predicts a row has seen that row."""
+    y, splits = examples.targets, list(learner.splits(examples.targets, PARTS))
+    outputs = defaultdict(list)
+    with progress.bar("testing", len(splits)) as advance:
+        for part, (fit, test) in enumerate(splits):
+            encoding = Encoding.fit(examples.values.iloc[fit])
+            X, X_test = (encoding.matrix(examples.values.iloc[rows]) for rows in (fit, test))
+            with unheard() if part else nullcontext():  # TensorBoard shows the first fit
+                recipe = learner.choose(X, y[fit])
+            with unheard():
+                estimators = {
+                    "network": learner.fit(X, y[fit], recipe),
+                    "linear model": learner.fit_linear(X, y[fit]),
+                    "largest class" if learner.classes else "mean": learner.fit_constant(X, y[fit]),
+                }
+            for name, estimator in estimators.items():
+                outputs[name].append(learner.outputs(estimator, X_test))
+            advance()
+    rows = np.concatenate([test for _, test in splits])
+    return np.sort(rows), {
+        name: np.vstack(parts)[np.argsort(rows)] for name, parts in outputs.items()
+    }
+
+
+def _refitted(
+    examples: Examples, learner: Learner, settings: FitTable
+) -> tuple[TableModel, Recipe]:
+    encoding = Encoding.fit(examples.values)
+    X, y = encoding.matrix(examples.values), examples.targets
+    recipe = learner.choose(X, y)
+    network = learner.network(learner.fit(X, y, recipe))
+    return TableModel(
+        network, encoding, examples.inputs, examples.target, examples.classes, settings.missing
+    ), recipe
+
+
+def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples) -> dict[str, str]:
+    """A model is called better only if the 95% interval of the rows' differences says so."""
+    network, linear, constant = outputs.values()
+    classes = examples.classes
+
+    def score(each: np.ndarray) -> str:
+        error = errors(each, y).mean()
+        return f"{error:.1%} errors" if classes else f"an RMSE of {np.sqrt(error):,.4g}"
+
+    def standing(other: np.ndarray) -> str:
+        gain = mean_interval(errors(other, y) - errors(network, y))
+        return "better" if gain.low > 0 else "worse" if gain.high < 0 else "no better"
+
+    usual = f"largest class, {classes[np.bincount(y).argmax()]}" if classes else "mean"
+    test = f"On {len(y):,} rows"
+    if len(y) == len(examples.targets):
+        test += ", each held out of one of five fits,"
+    else:
+        test += " that were held out,"
+    findings = {
+        "test": f"{test} the network has {score(network)}.",
+        "baseline": f"It is {standing(constant)} than the {usual} ({score(constant)}).",
+        "linear": f"It is {standing(linear)} than a linear model ({score(linear)}).",
+    }
+    if "no better" in (standing(constant), standing(linear)):
+        findings["chance"] = "“No better” means that chance can explain any difference."
+    knows_the_odds = mean_interval(losses(constant, y) - losses(network, y)).low > 0
+    if classes and standing(constant) != "better" and knows_the_odds:
+        findings["baseline"] += " Its probabilities do tell the classes apart: rank rows by them."
+    return findings
+
+
+def _saved(settings: FitTable, recipe: Recipe, rows: int) -> str:
+    decay = "" if recipe.weight_decay is None else f", weight decay {recipe.weight_decay:.2g}"
+    return (
+        f"The model for predict was then fitted to all {rows:,} rows: hidden layers "
+        f"{layers_label(settings.layers)}{decay}, at most {recipe.epochs} epochs."
+    )

@@ -1,0 +1,28 @@
+"""The flags of `fit-table`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from perceptron_lab.reading import TableReading
+from perceptron_lab.settings import Activation, Command, Epochs, Flag, Layers, Rate, Seed
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitTable(Command, TableReading):
+    """Fit a classifier or a regressor to a table, test it on held-out rows, and save it."""
+
+    name = "fit_table"
+    file: Annotated[Path, Flag("a CSV, TSV, text or xlsx file")] = field(kw_only=False)
+    target: Annotated[str | None, Flag("the column to predict, by name or by number from 1")] = None
+    task: Annotated[
+        Literal["classification", "regression"] | None, Flag("(default: by the target's values)")
+    ] = None
+    layers: Layers = (100,)
+    activation: Activation = "relu"
+    weight_decay: Annotated[
+        float | None, Flag("the weight decay λ (default: chosen on validation)", 0)
+    ] = None
+    lr: Rate = 0.02
+    epochs: Epochs = 200
+    seed: Seed = 0

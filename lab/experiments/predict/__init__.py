@@ -1,0 +1,1 @@
+"""`predict`: a saved table model, used on new rows."""

@@ -1,0 +1,1 @@
+"""Learning one column of a table from the others: fitting, testing, saving and predicting."""

@@ -1,0 +1,162 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn import metrics
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import perceptron_lab as lab
+
+DATA = Path(__file__).parents[2] / "data"
+QUICK = {"layers": 16, "weight_decay": 0.001, "epochs": 60}
+
+
+def customers(rows, seed=0):
+    """They leave if just one holds: a monthly plan, or being a member. No line parts that."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "customer_id": np.arange(rows) * 3,
+            "plan": rng.choice(["monthly", "yearly"], rows),
+            "member": rng.choice([True, False], rows),
+            "spend": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(900, 200, rows).round(2)),
+        }
+    )
+    leaves = (frame["plan"] == "monthly") != frame["member"]
+    return frame.assign(label=np.where(leaves, "=leave()", "keep"))
+
+
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    customers(100).to_csv(folder / "in.csv", index=False)
+    return lab.fit_table(folder / "in.csv", target="label", out=folder / "run", **QUICK)
+
+
+def test_a_classifier_is_scored_beside_its_baselines(fitted):
+    scores = fitted.tables["scores"].set_index("model")
+    assert scores.loc["network", "error"] == 0 and scores.loc["linear model", "error"] > 0.2
+    largest = customers(100)["label"].value_counts(normalize=True).max()
+    assert scores.loc["largest class", "accuracy"] == pytest.approx(largest, abs=0.03)
+    assert "is better than a linear model" in fitted.findings["linear"]
+    assert "Left out customer_id" in fitted.findings["read"]
+    assert fitted.tables["confusion"].iloc[:, 1:].to_numpy().trace() == 100
+
+
+def test_the_run_has_its_figure_and_its_curves(fitted):
+    assert (fitted.folder / "confusion.png").stat().st_size > 5000
+    for run in "training", "validation":
+        events = EventAccumulator(str(fitted.folder / "tensorboard" / run)).Reload()
+        assert len(events.Scalars("curves/cross_entropy")) > 5
+
+
+def test_predict_matches_columns_by_name_and_keeps_the_order(fitted, tmp_path):
+    new = customers(30, seed=1)
+    given = (
+        new.drop(columns="label").iloc[:, ::-1].rename(columns=str.upper).assign(prediction="@x")
+    )
+    given.to_csv(tmp_path / "new.csv", index=False, sep=";", decimal=",")
+    lab.predict(fitted.folder, tmp_path / "new.csv", out=tmp_path / "out")
+    written = pd.read_csv(tmp_path / "out" / "predictions.csv")
+    assert written["prediction"].tolist() == new["label"].str.replace("=", "'=").tolist()
+    assert written["CUSTOMER_ID"].tolist() == new["customer_id"].tolist()
+    assert set(written["prediction (given)"]) == {"'@x"}
+    np.testing.assert_allclose(written.filter(like="probability_").sum(axis=1), 1)
+
+
+def test_a_row_is_predicted_alike_alone_and_among_odd_ones(fitted):
+    new = customers(6, seed=2)
+    new.loc[1, "plan"], new.loc[2, "spend"], new.loc[3, "spend"] = "weekly", -999, 1e6
+    together = lab.predict(fitted.folder, new)
+    alone = [lab.predict(fitted.folder, new[i : i + 1]).tables["predictions"] for i in range(6)]
+    np.testing.assert_allclose(
+        pd.concat(alone)["probability_keep"], together.tables["predictions"]["probability_keep"]
+    )
+    for words in "weekly (1 of 6 rows)", "-999 stands for a gap", "far outside":
+        assert words in together.findings["cells"]
+
+
+def test_predict_refuses_a_missing_column_and_a_word_for_a_number(fitted):
+    with pytest.raises(lab.InputError, match="needs the columns spend"):
+        lab.predict(fitted.folder, customers(5).drop(columns="spend"))
+    with pytest.raises(lab.InputError, match="row 1 of column spend: 'much'"):
+        lab.predict(fitted.folder, customers(5).assign(spend="much"))
+
+
+def test_a_regressor_learns_a_curve_and_its_scores_are_scikit_learns(tmp_path):
+    x = np.random.default_rng(0).uniform(-2, 2, 150)
+    frame = pd.DataFrame({"x": 1000 + x, "y": 5e4 + 1e3 * x**2})
+    result = lab.fit_table(frame, target="y", out=tmp_path / "run", layers=32)
+    held_out = pd.read_csv(tmp_path / "run" / "held_out.csv")
+    np.testing.assert_allclose(held_out["target"], frame["y"])
+    summary = json.loads((tmp_path / "run" / "summary.json").read_text(encoding="utf-8"))
+    pair = held_out["target"], held_out["prediction"]
+    assert summary["test_r2"] == pytest.approx(metrics.r2_score(*pair))
+    assert summary["test_mae"] == pytest.approx(metrics.mean_absolute_error(*pair))
+    assert summary["test_r2"] > 0.97 > 0.1 > summary["scores"]["linear model"]["r2"]
+    assert "residuals" in result.figures
+    predicted = lab.predict(result.folder, pd.DataFrame({"x": [1001.0, 1000]})).tables[
+        "predictions"
+    ]
+    assert predicted["prediction"].tolist() == pytest.approx([51_000, 50_000], abs=200)
+
+
+def test_no_skill_is_claimed_on_noise_sorted_by_class():
+    noise = np.random.default_rng(0).normal(size=(100, 3))
+    frame = pd.DataFrame(noise, columns=list("abc")).assign(no=range(100), y=[0] * 90 + [1] * 10)
+    result = lab.fit_table(frame, target="y", **QUICK)
+    assert "better than the largest class, 0" in result.findings["baseline"]
+    assert "is better" not in result.findings["baseline"]
+    held_out = result.tables["held_out"]
+    balanced = metrics.balanced_accuracy_score(held_out["target"], held_out["prediction"])
+    assert result.summary["test_balanced_accuracy"] == pytest.approx(balanced)
+
+
+def test_a_held_out_row_has_no_effect_on_its_own_prediction_but_is_in_the_saved_model():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["x", "y"])
+    changed = frame.assign(y=frame["y"].mask(frame.index == 7, 5))
+    a, b = (lab.fit_table(each, target="y", **QUICK) for each in (frame, changed))
+    assert a.tables["held_out"]["prediction"][7] == b.tables["held_out"]["prediction"][7]
+    assert b.model.outputs(frame[7:8]) > a.model.outputs(frame[7:8])
+
+
+@pytest.mark.parametrize(
+    ("frame", "target", "message"),
+    [
+        (customers(20), None, "--target; the columns are customer_id, plan"),
+        (customers(6).assign(label=list("ababab")), "label", "6 rows, and a test needs 10"),
+        (customers(20).assign(label=["a"] * 19 + ["b"]), "label", "two classes with at least 4"),
+        (customers(20).assign(label="a"), "label", "same value in every row"),
+        (customers(40)[["customer_id", "label"]], "label", "no column is left"),
+    ],
+)
+def test_a_table_that_cannot_be_fitted_is_refused(frame, target, message):
+    with pytest.raises(lab.InputError, match=message):
+        lab.fit_table(frame, target=target)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda state: state.pop("encoding"), "is damaged"),
+        (lambda state: state["classes"].append("third"), "is damaged"),
+        (lambda state: state["inputs"].pop(), "is damaged"),
+        (lambda state: state["weights"].reverse(), "is damaged"),
+        (lambda state: state["weights"][0].fill_(np.nan), "is damaged"),
+        (lambda state: state.update(format_version=2), "needs a newer release"),
+    ],
+)
+def test_a_damaged_model_is_refused(fitted, tmp_path, change, message):
+    state = torch.load(fitted.folder / "model.ckpt", weights_only=True)
+    change(state)
+    torch.save(state, tmp_path / "model.ckpt")
+    with pytest.raises(lab.InputError, match=message):
+        lab.predict(tmp_path, customers(3))
+
+
+def test_a_forecaster_is_sent_to_its_own_command():
+    with pytest.raises(lab.InputError, match="forecast command"):
+        lab.predict(DATA / "model_v1.ckpt", customers(3))
