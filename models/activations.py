@@ -95,8 +95,8 @@ ACTIVATIONS = {
 HIDDEN_UNITS = tuple(name for name in ACTIVATIONS if name not in ("linear", "softmax"))
 """What `--activation` offers: every unit but the two that belong in an output layer."""
 
-FORECASTING_UNIT = "phi"
-"""The hidden units of a forecaster, unless the user chooses others."""
+FORECASTING_UNIT = "asinh"
+"""A forecaster's default. On Mackey–Glass it has the lowest error over several delays."""
 
 Unit = str | Activation
 """A name in `ACTIVATIONS`, or a pair of functions of one's own."""

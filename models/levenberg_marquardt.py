@@ -1,68 +1,33 @@
 """Levenberg–Marquardt: Gauss–Newton steps, damped for each network until they help."""
 
-from collections.abc import Callable
-
 import torch
-from torch import Tensor, bmm
-from torch.nn.functional import pad
+from torch import Tensor
 
-from .losses import SQUARED_ERROR, mean_gradient, mean_loss
-from .network import Activity, Network, rows_of
+from .linear_algebra import cholesky_solver, gram
+from .losses import mean_gradient, mean_loss
+from .network import Network, distinct_rows, rows_of
 from .optimisers import Optimiser
-from .passes import chunks
+from .passes import CHUNK, side_by_side
 from .rule import PerNetwork
+from .thinning import may_thin, thin
 
 MOST_WEIGHTS = 2000
 """The cost grows with the square of the number of weights, and then with the cube."""
 
 
-def jacobian(network: Network, activity: Activity, out: Tensor) -> Tensor:
-    """Fill `out`, (P, parameters, outputs, N), with ∂oₖ/∂w for every output and pattern.
-
-    This is the backward pass seeded with a one at output k, and δxᵀ left unsummed.
-    """
-    output = activity.outputs[-1]
-    for k in range(output.shape[1]):
-        seed = torch.zeros_like(output)
-        seed[:, k] = 1
-        deltas = network.backward(activity, network.output_delta(activity, seed))
-        blocks = out[:, :, k].split([W[0].numel() for W in network.weights], 1)
-        for block, delta, x in zip(blocks, deltas, activity.inputs, strict=True):
-            products = block.unflatten(1, (delta.shape[1], -1))  # (P, units, fan_in + 1, N)
-            torch.mul(delta[:, :, None], x[:, None], out=products)
-    return out
-
-
-def gauss_newton(network: Network, X: Tensor, T: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The MSE's curvature 2JᵀJ/N (its upper triangle), its gradient 2Jᵀr/N, and the MSE itself.
-
-    With the residuals r as one more column of J, a single product holds all three. It is summed
-    over chunks of patterns, so memory does not grow with their number.
-    """
-    n = sum(W[0].numel() for W in network.weights)
-    product = X.new_zeros(len(network), n + 1, n + 1)
-    for x, t in chunks(X, T):
-        activity = network.forward(x)
-        columns = x.new_empty(len(network), n + 1, *t.shape[1:])
-        jacobian(network, activity, out=columns[:, :n])
-        torch.sub(activity.outputs[-1], t, out=columns[:, n])
-        columns = columns.flatten(2)  # (P, parameters + 1, outputs · N)
-        for start in range(0, n + 1, 32):  # JᵀJ is symmetric: skip the blocks below the diagonal
-            band = slice(start, start + 32)
-            product[:, band, start:] += bmm(columns[:, band], columns[:, start:].mT)
-    product *= SQUARED_ERROR.to_mean(T)
-    return product[:, :n, :n], product[:, :n, n], product[:, n, n] / 2
-
-
 class LevenbergMarquardt(Optimiser):
-    """Solve (H + λ + μ)v = −g, where H is the Gauss–Newton curvature.
+    """Solve (H + λ + μD)v = −g, where H is the Gauss–Newton curvature.
 
     A step that lowers the penalised loss is taken, and the damping μ falls. Otherwise μ rises and
     the network tries again, with a shorter step nearer the gradient. It has no learning rate.
     """
 
-    START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 3.0, 8.0, 1e-9, 1e4
+    START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 2.0, 4.0, 1e-9, 1e4
+    """The damping: its first value, the factors by which it moves, and its range."""
     SLOWEST = 1e-4
+    """A network whose steps gain less than this share of its loss has converged."""
+    EPSILON = 1e-3
+    """Still damps the directions in which the inputs do not vary."""
     PROBE = 0.5
     """The share of the step at which the outputs' second derivative is measured."""
 
@@ -70,64 +35,100 @@ class LevenbergMarquardt(Optimiser):
         super().__init__(network, 1.0, weight_decay)
         self.damping = self.column(self.START)  # (P, 1)
         self.pace = self.column(1.0)  # recent steps' gain, as a share of the loss
+        self.steps = self.column(0)
 
     def step(self, X: Tensor, T: Tensor) -> None:
-        curvature, slope, mse = gauss_newton(self.network, X, T)
-        slope = slope + self.decay * self.flat
-        loss = mse + penalty(self.flat, self.decay)
-        self.flat[~loss.isfinite()] = torch.nan  # overflow is divergence, not convergence
-        trying = loss.isfinite().nonzero()[:, 0]
-        while len(trying):
-            x, t = rows_of(X, trying), rows_of(T, trying)
-            trial = self._propose(trying, curvature[trying], slope[trying], x)
-            trial_mse = mean_loss(self.network.with_flat(trial), x, t)
-            gain = 1 - (trial_mse + penalty(trial, self.decay[trying])) / loss[trying]
+        loss, slope = self._penalised(self.flat, self.decay, X, T), self.slope(X, T)
+        sound, redundant = loss.isfinite(), may_thin(X, self.flat.shape[1])
+        self.flat[~sound] = torch.nan  # overflow is divergence, not convergence
+        # The curvature only steers the step, so it can do without patterns that repeat others.
+        if len(rows := (sound & redundant).nonzero()[:, 0]):
+            self._descend(rows, loss, slope, X, T, thin(X, turn=int(self.steps[0])))
+        if len(rows := (sound & ~redundant).nonzero()[:, 0]):
+            self._descend(rows, loss, slope, X, T, X)
+        self.damping.clamp_(min=self.LOWEST)
+        self.steps += 1
+
+    def _descend(
+        self, rows: Tensor, loss: Tensor, slope: Tensor, X: Tensor, T: Tensor, sample: Tensor
+    ) -> None:
+        """Try steps until each of these networks has found one that helps, or has converged."""
+        H = curvature(self.network.with_flat(self.flat[rows]), rows_of(sample, rows))
+        while len(rows):
+            trial = self._propose(rows, H, slope[rows], rows_of(sample, rows))
+            data = rows_of(X, rows), rows_of(T, rows)
+            gain = 1 - self._penalised(trial, self.decay[rows], *data) / loss[rows]
             better = gain > 0
-            moved = trying[better]
+            moved = rows[better]
             self.flat[moved] = trial[better]
             self.pace[moved] = torch.maximum(gain[better, None], self.pace[moved] / 10)
-            self.damping[trying] *= torch.where(better, 1 / self.FALL, self.RISE)[:, None]
-            trying = trying[~better & ~self.converged()[trying]]
-        self.damping.clamp_(min=self.LOWEST)
+            self.damping[rows] *= torch.where(better, 1 / self.FALL, self.RISE)[:, None]
+            again = ~better & ~self.converged()[rows]
+            rows, H = rows[again], H[again]
 
-    def _propose(self, rows: Tensor, curvature: Tensor, slope: Tensor, X: Tensor) -> Tensor:
+    def _propose(self, rows: Tensor, H: Tensor, slope: Tensor, X: Tensor) -> Tensor:
         """w + v + a/2, where the geodesic acceleration a bends the step along a curved valley.
 
         a solves the same system as v, with the outputs' second derivative along v in place of the
-        residuals. One more forward pass measures it.
+        residuals. One more forward pass, over the patterns that gave H, measures it.
         """
-        w, h, ridge = self.flat[rows], self.PROBE, self.decay[rows] + self.damping[rows]
-        solve = cholesky_solver(curvature, ridge)
+        w, h = self.flat[rows], self.PROBE
+        solve = cholesky_solver(self._damped(rows, H, X))
         v = solve(-slope)
         probed = self.network.with_flat(w + h * v).predict(X)
         measured = -mean_gradient(self.network.with_flat(w), X, probed)  # 2Jᵀ(o(w + hv) − o(w))/N
-        linear = h * (-slope - ridge * v)  # hHv: what a straight valley would give
+        linear = h * (H * v[:, None]).sum(2)  # what a straight valley would give
         return w + v + solve((linear - measured) / h**2)
+
+    def _damped(self, rows: Tensor, H: Tensor, X: Tensor) -> Tensor:
+        """H + λ + μD. D is the identity, but for each first-layer unit it is XXᵀ/N + ε.
+
+        So a unit's step is held back by how far it moves the net input. Where inputs correlate, as
+        lags do, the small differences between them are then learned as early as their sum.
+        """
+        _, units, fan_in = self.network.weights[0].shape
+        first, damping, inputs = units * fan_in, self.damping[rows], distinct_rows(X)
+        system = H.clone()
+        diagonal = system.diagonal(dim1=1, dim2=2)
+        diagonal += self.decay[rows]
+        diagonal[:, :first] += damping * self.EPSILON
+        diagonal[:, first:] += damping
+        by_unit = system[:, :first, :first].view(-1, units, fan_in, units, fan_in)
+        blocks = by_unit.diagonal(dim1=1, dim2=3)  # (P, fan_in, fan_in, units)
+        blocks += (damping[:, :, None] * gram(inputs) / X.shape[2])[:, :, :, None]
+        return system
+
+    def _penalised(self, flat: Tensor, decay: Tensor, X: Tensor, T: Tensor) -> Tensor:
+        """MSE + (λ/2)‖W‖²"""
+        return mean_loss(self.network.with_flat(flat), X, T) + (decay * flat**2).sum(1) / 2
 
     def converged(self) -> Tensor:
         """Steps have all but ceased to gain, or even a tiny one along the gradient fails."""
         return ((self.pace < self.SLOWEST) | (self.damping > self.HIGHEST))[:, 0]
 
 
-def penalty(flat: Tensor, decay: Tensor) -> Tensor:
-    """(λ/2)‖W‖²"""
-    return (decay * flat.square()).sum(1) / 2
+def jacobian(network: Network, X: Tensor) -> Tensor:
+    """∂oₖ/∂w for every output and pattern: (P, parameters, outputs, N).
 
-
-def cholesky_solver(upper: Tensor, ridge: Tensor) -> Callable[[Tensor], Tensor]:
-    """b → (A + diag(ridge))⁻¹b, from A's upper triangle; NaN where that is not positive definite.
-
-    LAPACK's rounding depends on where a matrix starts in memory, and training amplifies rounding.
-    Padding to a multiple of 16 aligns all matrices alike, so no network feels its companions.
+    This is the backward pass seeded with a one at output k, and δxᵀ left unsummed.
     """
-    n = ridge.shape[1]
-    extra = -n % 16
-    matrix = pad(upper, (0, extra, 0, extra))
-    matrix.diagonal(dim1=1, dim2=2).add_(pad(ridge, (0, extra), value=1))
-    factor, failed = torch.linalg.cholesky_ex(matrix, upper=True)
+    activity = network.forward(X)
+    by_output = []
+    for k in range(activity.outputs[-1].shape[1]):
+        seed = torch.zeros_like(activity.outputs[-1])
+        seed[:, k] = 1
+        deltas = network.backward(activity, network.output_delta(activity, seed))
+        layers = zip(deltas, activity.inputs, strict=True)
+        products = [(delta[:, :, None] * x[:, None]).flatten(1, 2) for delta, x in layers]
+        by_output.append(torch.cat(products, 1)[:, :, None])
+    return torch.cat(by_output, 2)
 
-    def solve(b: Tensor) -> Tensor:
-        solution = torch.cholesky_solve(pad(b, (0, extra))[:, :, None], factor, upper=True)
-        return solution[:, :n, 0].masked_fill(failed[:, None] > 0, torch.nan)
 
-    return solve
+def curvature(network: Network, X: Tensor) -> Tensor:
+    """The MSE's, 2JᵀJ/N. It is summed over chunks, so memory does not grow with N."""
+    parts = (gram(side_by_side(jacobian, network, x).flatten(2)) for x in X.split(CHUNK, 2))
+    H = next(parts)
+    for part in parts:
+        H += part
+    H *= 2 / (network.weights[-1].shape[1] * X.shape[2])
+    return H

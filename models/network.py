@@ -26,7 +26,6 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from .activations import Unit, activation_of
-from .passes import CHUNK as CHUNK
 from .passes import side_by_side
 
 
@@ -146,8 +145,13 @@ def with_bias(inputs: Tensor, bias: bool = True) -> Tensor:
 
 def rows_of(data: Tensor, rows: Tensor) -> Tensor:
     """The data of some networks. Data that all networks share is not copied."""
-    shared = len(data) == 1 or data.stride(0) == 0
-    return data[:1].expand(len(rows), -1, -1) if shared else data[rows]
+    distinct = distinct_rows(data)
+    return distinct.expand(len(rows), -1, -1) if len(distinct) == 1 else data[rows]
+
+
+def distinct_rows(data: Tensor) -> Tensor:
+    """The first network's data alone if all share it, and otherwise all of it."""
+    return data[:1] if data.stride(0) == 0 else data
 
 
 def outputs(network: Network, inputs: np.ndarray, bias: bool = True) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from perceptron_lab.models.rules import Rule
+from perceptron_lab.models.rule import Rule
 from perceptron_lab.output.labels import Status
 
 from .history import History

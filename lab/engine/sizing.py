@@ -14,7 +14,7 @@ MAX_WEIGHTS, MAX_NETWORK, MAX_DATA, MAX_RECORD = 50_000_000, 50_000_000, 200_000
 TABLE_ROW = 60
 """What a network's labels and errors take, in numbers."""
 
-POPULATION_WORKING, POPULATION_DATA, POPULATION_NETWORKS = 2_500_000, 30_000_000, 512
+POPULATION_WORKING, POPULATION_DATA, POPULATION_NETWORKS = 6_000_000, 30_000_000, 512
 """A population's working tensors should fit the cache, and its data the memory."""
 
 FEWEST_TO_SHARE = 8

@@ -10,7 +10,7 @@ import dis
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
 from itertools import filterfalse
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from torch import Tensor
@@ -37,16 +37,15 @@ class Inspection:
         kind = type(value)
         if kind in PLAIN:
             return kind, value
+        if kind is FunctionType or kind is BuiltinFunctionType:
+            self.code.append(value)
+            return value
         if kind is Tensor or isinstance(value, Unknown):
             self.tensors.append(value)
             return Tensor
         if isinstance(value, list | tuple):
             return kind, *map(self._describe, value)
-        if callable(value):
-            require(not isinstance(value, type))
-            self.code.append(value)
-            return value
-        require(any(_is_ours(base) for base in kind.__mro__))
+        require(any(map(_is_ours, kind.__mro__)))
         self.code.append(kind)
         return kind, *vars(value), *map(self._describe, vars(value).values())
 
@@ -65,7 +64,7 @@ def substitute(value: Any, tensors: Iterator[object]) -> Any:
         return next(tensors)
     if isinstance(value, list | tuple):
         return getattr(value, "_make", type(value))([substitute(item, tensors) for item in value])
-    if type(value) in PLAIN or callable(value):
+    if type(value) in (*PLAIN, FunctionType, BuiltinFunctionType):
         return value
     copy = object.__new__(type(value))
     vars(copy).update({name: substitute(item, tensors) for name, item in vars(value).items()})

@@ -74,13 +74,14 @@ class Call:
         (P, inputs, N), (_, outputs, _) = X.shape, T.shape
         require(P and N and T.shape == (P, outputs, N))
         inspection = Inspection((function, *arguments))
+        behaviour = inspection.behaviour()
         self.storages, views = _memory(inspection.tensors, P)
         cells = sum(storage.shape[1] for storage in self.storages)
         takes = "pattern" if size == 1 else "batch"
-        require(cells <= MOST_CELLS[takes])
+        require(0 < cells <= MOST_CELLS[takes])
         lanes = 1 if size == P == 1 else vector_lanes()
         layout = Layout(views, cells, (inputs, outputs), takes, lanes)
-        key = inspection.behaviour(), inspection.key, layout
+        key = behaviour, inspection.key, layout
         if key not in _kernels:
             if len(_kernels) >= MOST_KERNELS:
                 _kernels.clear()
@@ -137,24 +138,28 @@ def _with_contiguous_rows(data: Tensor) -> Tensor:
 
 
 def _memory(tensors: Sequence[Tensor], P: int) -> tuple[list[np.ndarray], tuple[View | None, ...]]:
-    """The storages behind the tensors, a row a network, and each tensor's place in them.
+    """The memory behind the tensors, a row a network, and each tensor's place in it.
 
     Tensors that share memory share cells. One without a float32 row a network has no place.
     """
-    storages, starts, cells = [], {}, 0
-    views: list[View | None] = []
-    for tensor in tensors:
-        if not _is_plain(tensor) or tensor.shape[:1] != (P,):
-            views.append(None)
-            continue
-        storage, strides = tensor.untyped_storage(), tensor.stride()
-        length = tensor.numel() if P == 1 and 4 * tensor.numel() == storage.nbytes() else strides[0]
-        require(4 * P * length == storage.nbytes())
-        if storage.data_ptr() not in starts:
-            storages.append(tensor.as_strided((P, length), (length, 1), 0).numpy())
-            starts[storage.data_ptr()], cells = cells, cells + length
-        offset = starts[storage.data_ptr()] + int(tensor.storage_offset())
-        views.append(View(offset, tensor.shape[1:], strides[1:]))
+    sharing: dict[int, list[int]] = {}
+    for index, tensor in enumerate(tensors):
+        if _is_plain(tensor) and tensor.shape[:1] == (P,) and tensor.numel():
+            sharing.setdefault(tensor.untyped_storage().data_ptr(), []).append(index)
+    storages, cells = [], 0
+    views: list[View | None] = [None] * len(tensors)
+    for indices in sharing.values():
+        group = [tensors[index] for index in indices]
+        places = [(int(A.storage_offset()), A.shape[1:], A.stride()[1:]) for A in group]
+        first = min(offset for offset, _, _ in places)
+        last = max(o + sum(map(operator.mul, shape, s)) - sum(s) for o, shape, s in places)
+        length, stride = last + 1 - first, group[0].stride(0)
+        rows_apart = stride >= length and all(A.stride(0) == stride for A in group)
+        require(P == 1 or rows_apart)
+        storages.append(group[0].as_strided((P, length), (stride, 1), first).numpy())
+        for index, (offset, shape, strides) in zip(indices, places, strict=True):
+            views[index] = View(cells + offset - first, shape, strides)
+        cells += length
     return storages, tuple(views)
 
 

@@ -67,7 +67,7 @@ def test_the_stock_callbacks_stop_and_save_the_best_model(trainer, tmp_path, log
 @pytest.mark.parametrize("optimizer", ["lm", "adam", "sgd"])
 def test_a_resumed_fit_equals_an_unbroken_one(trainer, tmp_path, optimizer, batched):
     def fit(epochs, checkpoint=None):
-        module = lab.MLPModule((4,), optimizer=optimizer, seeds=3)
+        module = lab.MLPModule((4,), optimizer=optimizer, seeds=3, activation="phi")
         run = trainer(epochs, [lab.PopulationEarlyStopping(patience=2, min_delta=0.05)])
         [rows] = DATA.train_dataloader()
         train = DataLoader(TensorDataset(*rows), 400) if batched else DATA.train_dataloader()

@@ -5,7 +5,8 @@ from perceptron_lab.models.activations import Activation
 from perceptron_lab.models.initialise import initialise, widen
 from perceptron_lab.models.losses import gradient, mean_gradient, mean_loss
 from perceptron_lab.models.measures import class_errors, measure, sign_errors
-from perceptron_lab.models.network import CHUNK, Network, flatten, with_bias
+from perceptron_lab.models.network import Network, flatten, with_bias
+from perceptron_lab.models.passes import CHUNK
 
 
 def total_loss(network, outputs, T):

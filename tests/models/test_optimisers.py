@@ -3,10 +3,11 @@ import pytest
 import torch
 
 from perceptron_lab.models.initialise import initialise
-from perceptron_lab.models.levenberg_marquardt import LevenbergMarquardt, gauss_newton, jacobian
+from perceptron_lab.models.levenberg_marquardt import LevenbergMarquardt, curvature, jacobian
 from perceptron_lab.models.losses import mean_loss
-from perceptron_lab.models.network import CHUNK, flatten, with_bias
+from perceptron_lab.models.network import flatten, with_bias
 from perceptron_lab.models.optimisers import Adam, Momentum
+from perceptron_lab.models.passes import CHUNK
 
 
 def penalised(outputs, weights, T, decay):
@@ -26,18 +27,17 @@ def test_the_jacobian_equals_autograds(oracle, seed):
     network, X, _ = oracle.random_case(seed)
     expected = autograd_jacobian(oracle, network, X)
     with torch.inference_mode():
-        ours = jacobian(network, network.forward(X), torch.empty(expected.shape).double())
+        ours = jacobian(network, X)
     oracle.same(ours, expected)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_normal_equations_summed_over_chunks_equal_the_whole(oracle, seed):
-    network, X, T = oracle.random_case(seed, depth=3, output="linear", patterns=CHUNK + 50)
+def test_the_curvature_summed_over_chunks_equals_the_whole(oracle, seed):
+    network, X, _ = oracle.random_case(seed, depth=3, output="linear", patterns=CHUNK + 50)
     J = autograd_jacobian(oracle, network, X).flatten(2)
-    curvature, slope, mse = gauss_newton(network, X, T)
-    oracle.same(curvature.triu(), (2 * J @ J.mT / J.shape[2]).triu())
-    oracle.same(slope, flatten(oracle.gradient(network, X, lambda o, w: penalised(o, w, T, 0))))
-    oracle.same(mse, ((network.predict(X) - T) ** 2).mean((1, 2)))
+    oracle.same(curvature(network, X), 2 * J @ J.mT / J.shape[2])
+    single = curvature(network.to(torch.float32), X.float())
+    oracle.same(single.double(), curvature(network, X), 1e-4)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -50,7 +50,9 @@ def test_a_step_is_damped_gauss_newton_with_its_acceleration(oracle, seed):
     rule.step(X, T)
 
     J = autograd_jacobian(oracle, network, X)[0, :, 0]
-    system = 2 * J @ J.T / 30 + torch.diag(decay * network.decayed()[0] + damping)
+    moments = X[0] @ X[0].T / 30 + rule.EPSILON * torch.eye(3).double()
+    D = torch.block_diag(moments, moments, moments, torch.eye(4).double())
+    system = 2 * J @ J.T / 30 + torch.diag(decay * network.decayed()[0]) + damping * D
     slope = flatten(oracle.gradient(network, X, lambda o, w: penalised(o, w, T, decay)))[0]
     v = -torch.linalg.solve(system, slope)
     moved = network.with_flat(network.flat() + v / 2).predict(X) - network.predict(X)
@@ -60,8 +62,10 @@ def test_a_step_is_damped_gauss_newton_with_its_acceleration(oracle, seed):
     assert rule.damping.item() < damping
 
 
-def test_levenberg_marquardt_finds_the_ridge_solution(oracle):
-    network, X, T = oracle.random_case(2, depth=1, output="linear", patterns=50)
+@pytest.mark.parametrize("patterns", [50, 900])
+def test_levenberg_marquardt_finds_the_ridge_solution(oracle, patterns):
+    network, X, T = oracle.random_case(2, depth=1, output="linear", patterns=patterns)
+    X[0] = X[0].sort(1).values  # which lets the first network thin its patterns, if it has enough
     rule = LevenbergMarquardt(network, 0.3)
     for _ in range(30):
         rule.step(X, T)

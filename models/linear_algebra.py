@@ -1,0 +1,50 @@
+"""Products and solves on many small matrices, one for each network.
+
+On the CPU they go to the BLAS of NumPy and SciPy, which needs half of torch's time: it knows that
+a product is symmetric, and factorises in place. Nor does its rounding depend on where a matrix
+lies in memory, so no network feels its companions.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Solver = Callable[[Tensor], Tensor]
+
+
+def gram(J: Tensor) -> Tensor:
+    """JJᵀ"""
+    if not J.is_cpu:
+        return J @ J.mT
+    with np.errstate(all="ignore"):  # overflow is divergence, which the caller sees
+        return torch.from_numpy(J.numpy() @ J.numpy().mT)
+
+
+def cholesky_solver(A: Tensor) -> Solver:
+    """b → A⁻¹b, or NaN where A is not positive definite. It may overwrite A, (P, n, n)."""
+    return _lapack_solver(A.numpy()) if A.is_cpu else _torch_solver(A)
+
+
+def _torch_solver(A: Tensor) -> Solver:
+    factors, failed = torch.linalg.cholesky_ex(A)
+    factors = factors.masked_fill(failed[:, None, None] > 0, torch.nan)
+    return lambda b: torch.cholesky_solve(b[:, :, None], factors)[:, :, 0]
+
+
+def _lapack_solver(A: np.ndarray) -> Solver:
+    from scipy.linalg import get_blas_funcs, get_lapack_funcs
+
+    factorise, substitute = get_lapack_funcs("potrf", [A]), get_blas_funcs("trsv", [A])
+    results = (factorise(matrix.T, lower=True, clean=False, overwrite_a=True) for matrix in A)
+    factors = [L * np.nan if failed else L for L, failed in results]
+
+    def solve(b: Tensor) -> Tensor:
+        rows = [
+            substitute(L, substitute(L, row, lower=True), lower=True, trans=True)
+            for L, row in zip(factors, b.numpy(), strict=True)
+        ]
+        return torch.from_numpy(np.array(rows))
+
+    return solve
