@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NoReturn
 
+import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
@@ -104,7 +105,7 @@ def listing(names: Iterable[object], most: int = 20) -> str:
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
 
 
-def refuse(cells: pd.Series, bad: pd.Series, problem: str) -> NoReturn:
+def refuse(cells: pd.Series, bad: pd.Series | np.ndarray, problem: str) -> NoReturn:
     """Name the first bad cell. The index of `cells` holds the rows' numbers in the file."""
     row, cell = cells.index[bad.argmax()], cells.iloc[bad.argmax()]
     if cell == UNCOMPUTED:

@@ -168,8 +168,9 @@ def looks_like_time(table: Table, name: str) -> bool:
     if table.kinds[name] in ("date", "clock") or has_word(name, DATE_WORDS):
         return True
     if table.kinds[name] == "text":
-        is_months = sample(table.cells[name]).map(month_number).notna().mean() > 0.5
-        return bool(is_months or part_named(name))
+        cells = sample(table.cells[name])
+        has_year = cells.str.contains(r"(?<!\d)(?:19|20)\d\d(?!\d)") & (cells.nunique() > 1)
+        return bool(part_named(name) or (has_year | cells.map(month_number).notna()).mean() > 0.5)
     part = "year" if is_unnamed(name) else part_named(name)
     return is_counter(table, name) or bool(part and _holds_part(table, name, part))
 

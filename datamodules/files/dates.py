@@ -50,16 +50,28 @@ def date_readings(cells: pd.Series, order: str | None = None) -> list[Times]:
             f"the year is missing from dates such as {spellings[0]!r} in column {cells.name}: "
             "add it, or give --time none to take the rows as equal steps"
         )
+    by_order = {
+        name: _parsed(plain, FORMATS[name] + IN_ANY_ORDER)[codes] + time_of_day
+        for name in ([order] if order else FORMATS)
+    }
+    # An order that keeps the rows in sequence is the one meant, even if a mistyped date fails it.
+    likely = [n for n, t in by_order.items() if t.isna().mean() < 0.1 and _is_sorted(t.dropna())]
+    by_order = {name: by_order[name] for name in likely or by_order}
     readings: list[Times] = []
-    unread = []
-    for name in [order] if order else FORMATS:
-        local = _parsed(plain, FORMATS[name] + IN_ANY_ORDER)[codes] + time_of_day
-        unread.append(pd.Series(local.isna(), cells.index))
+    for name, local in by_order.items():
         if not local.hasnans and not any(local.equals(other.local) for other in readings):
             readings.append(Times(local, None if offset is None else local - offset, order=name))
     if not readings:
-        refuse(cells, min(unread, key=np.count_nonzero), NOT_A_DATE)
-    return readings if len(readings) > 1 else [readings[0]._replace(order="")]
+        unread = min((local.isna() for local in by_order.values()), key=np.count_nonzero)
+        refuse(cells, unread, NOT_A_DATE)
+    has_an_order = len(readings) > 1 or plain.str.fullmatch(r"\d\d? \d\d? \d+").all()
+    return readings if has_an_order else [readings[0]._replace(order="")]
+
+
+def _is_sorted(times: pd.DatetimeIndex) -> bool:
+    """Oldest or newest first, but for a few rows, such as those of a change of the clocks."""
+    rising = np.mean(times[1:] >= times[:-1]) if len(times) > 1 else 1
+    return bool(max(rising, 1 - rising) > 0.99)
 
 
 def _in_format(cells: pd.Series, form: str) -> Times:
@@ -93,7 +105,7 @@ def times_of_day(
     codes, spellings = pd.factorize(times)
     text = pd.Series([_from_iso_duration(folded(time)) for time in spellings], dtype=object)
     if not (valid := text.str.match(TIME_PARTS).to_numpy()).all():
-        refuse(cells, pd.Series(~valid[codes], cells.index), "is not a time like the others")
+        refuse(cells, ~valid[codes], "is not a time like the others")
     parts = text.str.extract(TIME_PARTS)
 
     def number(name: str) -> pd.Series:
@@ -106,7 +118,7 @@ def times_of_day(
     hours = hours.where(parts["half"].isna(), hours % 12 + 12 * (parts["half"] == "p"))
     seconds = ((24 * number("days") + hours) * 60 + number("minutes")) * 60 + number("seconds")
     if (too_long := (seconds > 1e11).to_numpy()).any():
-        refuse(cells, pd.Series(too_long[codes], cells.index), "is too long a time")
+        refuse(cells, too_long[codes], "is too long a time")
     if not (parts["sign"].notna() | parts["utc"].notna()).all():
         return spans(seconds), None
     ahead = 3600 * number("ahead") + 60 * number("ahead_minutes")
@@ -134,9 +146,9 @@ def _plain(day: str) -> str:
         return f"{week[1]} w {week[2]} {week[3] or 1}"
     text = re.sub(r"^([1-4])q", r"q\1 ", text)
     if part := re.search(r"(?<![a-z])([qhs])([1-4])(?!\d)", text):
-        month = 1 + (int(part[2]) - 1) * (3 if part[1] == "q" else 6)
+        first_month = 1 + (int(part[2]) - 1) * (3 if part[1] == "q" else 6)
         year = re.sub(r"\D", "", text.replace(part[0], ""))
-        return f"{calendar.month_abbr[min(month, 12)]} {year}"
+        return f"{calendar.month_abbr[min(first_month, 12)]} {year}"
     words = re.findall(r"\d+|[^\W\d_]+", text)
     numbers = [word for word in words if word.isdecimal()]
     months = [word for word in words if month_number(word)]

@@ -9,6 +9,8 @@ from perceptron_lab.datamodules.errors import InputError
 
 MOST_CATEGORIES = 100
 """Of one column. Rarer values get no input of their own, and count as unseen."""
+FEWEST_MARKED = 20
+"""Gaps in one column. From fewer, a network learns only chance facts about those rows."""
 MAX_NUMBERS = 100_000_000
 
 
@@ -17,7 +19,7 @@ class Encoding(NamedTuple):
 
     medians: dict[str, float]
     marked: list[str]
-    """The columns of numbers that had gaps. Each gets a second input, 1 where it is empty."""
+    """The columns of numbers with many gaps. Each gets a second input, 1 where it is empty."""
     shares: dict[str, dict[str, float]]
     """The categories, and how often each occurs."""
 
@@ -34,7 +36,7 @@ class Encoding(NamedTuple):
             name: values[name].value_counts(normalize=True).head(MOST_CATEGORIES).sort_index()
             for name in values.columns.difference(numbers.columns, sort=False)
         }
-        marked = [name for name in numbers if numbers[name].hasnans]
+        marked = [name for name in numbers if numbers[name].isna().sum() >= FEWEST_MARKED]
         return cls(medians, marked, {name: each.to_dict() for name, each in shares.items()})
 
     def names(self) -> list[str]:

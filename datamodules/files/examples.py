@@ -45,7 +45,7 @@ class Examples(NamedTuple):
         gaps = self.values.isna().sum()
         if gaps.any():
             counts = listing(f"{name} ({count:,})" for name, count in gaps[gaps > 0].items())
-            sentences.append(f"Empty cells are marked, and filled with the median: {counts}.")
+            sentences.append(f"Empty cells are filled with the median: {counts}.")
         return " ".join(sentences + self.notes)
 
 

@@ -53,13 +53,12 @@ class RepeatedTimeError(InputError):
 def best_grid(
     readings: list[Times], values: np.ndarray, rows: np.ndarray, column: str = "COLUMN"
 ) -> Grid:
-    """The reading that keeps the rows in order and leaves clearly the fewest steps missing.
+    """The reading that leaves clearly the fewest steps missing.
 
     `rows` and `column` are for error messages.
     """
-    in_order = [times for times in readings if _is_sorted(times.local)]
     grids, errors = [], []
-    for times in in_order or readings:
+    for times in readings:
         try:
             grids.append(_grid(times, values, rows))
         except InputError as error:
@@ -83,12 +82,6 @@ ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 def _reading_in_words(times: Times) -> str:
     first, last = (time_in_words(time) for time in (times.local.min(), times.local.max()))
     return f"{ORDERS[times.order]} ({times.order}: {first} to {last})"
-
-
-def _is_sorted(times: pd.Index) -> bool:
-    """Oldest or newest first, but for a few rows, such as those of a change of the clocks."""
-    rising = np.mean(times[1:] >= times[:-1]) if len(times) > 1 else 1
-    return bool(max(rising, 1 - rising) > 0.99)
 
 
 def _grid(times: Times, values: np.ndarray, rows: np.ndarray) -> Grid:

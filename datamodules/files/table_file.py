@@ -11,7 +11,8 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 
 from .cells import SAMPLE, Kind, folded, kind_of, listing, looks_like
-from .layout import Layout, column_names, find_layout
+from .header import column_names
+from .layout import Layout, find_layout
 from .numbers import numbers
 from .sheet import Sheet
 from .text_file import read_text
@@ -141,6 +142,10 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
     times_seen = Counter(name for name, _ in above)
 
     notes = [f"The sheet is {sheet.name}."] if sheet.name else []
+    if len(layout.header) > 1:
+        notes.append(
+            f"Rows {layout.header[0].number} to {layout.header[-1].number} are the header."
+        )
     if layout.footer:
         row = layout.footer[0]
         notes.append(f"The table ends before row {row.number} ({listing([row.label])}).")

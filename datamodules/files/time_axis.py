@@ -174,8 +174,7 @@ def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIn
         starts, dates = dates, dates + _part(table, day, 1, 31, "a day").to_numpy() - 1
         overflows = dates.astype("M8[M]") != starts.astype("M8[M]")
         if part == "month" and overflows.any():
-            cells = table.cells[day]
-            refuse(cells, pd.Series(overflows, cells.index), "is not a day of that month")
+            refuse(table.cells[day], overflows, "is not a day of that month")
     return pd.DatetimeIndex(dates.astype("M8[us]")), rest
 
 
@@ -190,9 +189,11 @@ def _within_the_day(
     if is_time_of_day(table, first) or re.search(r"\.\d\d$", cells.iloc[0]):
         return times_of_day(cells.to_numpy(), cells)
     counts = _part(table, first, 0, 2400, "a time of day")
-    if counts.max() > 24 and counts.nunique() == counts.max() - counts.min() + 1:
-        spans = _spans((counts - counts.min()) / counts.nunique(), "day")  # 48 half-hours, say
-    elif counts.max() > 24:  # 930 is 09:30
+    frequency = counts.value_counts()
+    daily = frequency.index[frequency > frequency.max() / 2]  # not the 25th hour of a long day
+    if daily.max() > 24 and len(daily) == daily.max() - daily.min() + 1:
+        spans = _spans((counts - daily.min()) / len(daily), "day")  # 48 half-hours, say
+    elif daily.max() > 24:  # 930 is 09:30
         spans = _spans(counts // 100 * 60 + counts % 100, "minute")
     else:
         spans = _spans(counts, "hour")

@@ -28,7 +28,7 @@ class TableModel:
     target: str
     classes: Sequence[str]
     """Empty for a regressor."""
-    missing: Sequence[str] | None
+    missing: tuple[str, ...] | None
     """The fit's `--missing`, which new files are read with too."""
 
     def outputs(self, values: pd.DataFrame) -> np.ndarray:

@@ -151,8 +151,12 @@ def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples)
         return f"{error:.1%} errors" if classes else f"an RMSE of {np.sqrt(error):,.4g}"
 
     def standing(other: np.ndarray) -> str:
-        gain = mean_interval(errors(other, y) - errors(network, y))
-        return "better" if gain.low > 0 else "worse" if gain.high < 0 else "no better"
+        ours, theirs = errors(network, y), errors(other, y)
+        # One far row can hide a clear gain in the squared errors, but not in the absolute ones.
+        gains = [mean_interval(theirs**power - ours**power) for power in (1, 0.5)]
+        if ours.mean() < theirs.mean():
+            return "better" if any(gain.low > 0 for gain in gains) else "no better"
+        return "worse" if any(gain.high < 0 for gain in gains) else "no better"
 
     usual = f"largest class, {classes[np.bincount(y).argmax()]}" if classes else "mean"
     test = f"On {len(y):,} rows"

@@ -62,7 +62,7 @@ def _on_odd_cells(table: Table, values: pd.DataFrame, model: TableModel) -> list
         if is_unseen.any():
             new = [cell or "(empty)" for cell in table.cells[table.find(name)][is_unseen].unique()]
             notes.append(
-                f"In {name}, categories unseen in the fit count as an average one: "
+                f"In {name}, categories that the model does not know count as an average one: "
                 f"{listing(new, 5)} ({_share(is_unseen)})."
             )
     for each in (each for each in model.inputs if each.kind == "number"):

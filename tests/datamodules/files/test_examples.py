@@ -97,7 +97,7 @@ def test_rows_without_a_target_are_left_out_and_codes_are_gaps():
 
 def test_the_encoding_by_hand():
     seen = pd.DataFrame({"x": [1, np.nan, 3, 8], "c": list("abca"), "d": list("nyyy")})
-    encoding = Encoding.fit(seen)
+    encoding = Encoding.fit(pd.concat([seen] * 20))
     assert encoding.names() == ["x", "x is empty", "c is a", "c is b", "c is c", "d is y"]
     new = pd.DataFrame({"d": ["n", "?"], "c": ["b", "z"], "x": [np.nan, 5]})
     assert encoding.matrix(new).tolist() == [[3, 1, 0, 1, 0, 0], [5, 0, 0.5, 0.25, 0.25, 0.75]]

@@ -55,6 +55,13 @@ LAYOUTS = {
     ),
     "semicolons in text": (["a,b,tags"], [f"{row},x;y" for row in PAIRS], [], ["a", "b", "tags"]),
     "semicolons in all text": (["a,tags"], [f"{row[:3]},x;y" for row in PETS], [], ["a", "tags"]),
+    "a word for the only number": (
+        ["pet,food,age"],
+        ["cat,a,unknown", *(f"{row},{i}" for i, row in enumerate(PETS))],
+        [],
+        ["pet", "food", "age"],
+    ),
+    "average as a rating": (["rating,x"], ["Good,1", "Poor,2", "Average,3"], [], ["rating", "x"]),
     "one row": (["a,b,c"], ["1,x,"], [], ["a", "b", "c"]),
     "one row of text": (["a,b"], ["x,y"], [], ["a", "b"]),
     "one column of text": (["town"], ["New York", "Rio de Janeiro", "Oslo"], [], ["town"]),

@@ -170,6 +170,12 @@ def test_a_doubt_is_refused_with_the_flag_that_settles_it(read, content, message
     assert series.clock.at(np.array([0]))[0] == first
 
 
+def test_a_mistyped_date_does_not_hand_the_column_to_another_order(read):
+    content = text("date,v", "{t:%y-%m-%d},{v}", DAYS).replace("22-02-20", "22-02-30")
+    with pytest.raises(InputError, match="'22-02-30' is not a date"):
+        read(content)
+
+
 def test_a_bare_time_among_dates_is_refused(read):
     with pytest.raises(InputError, match="row 2 of column date: '15:42'"):
         read(text("date,v\n15:42,20", "{t:%Y/%m/%d},{v}", DAYS[::-1]))
