@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from .forecasting.forecaster import Forecaster as Forecaster
     from .models.lightning_module import MLPModule as MLPModule
     from .output.result import Result as Result
+    from .workbench.net import Net as Net
+    from .workbench.own_rule import Rule as Rule
 
 __version__ = "0.1.0"
 
@@ -36,6 +38,8 @@ _HOMES = {
     "MLPRegressor": "estimators",
     "PerceptronClassifier": "estimators",
     "Result": "output.result",
+    "Net": "workbench.net",
+    "Rule": "workbench.own_rule",
 }
 
 
