@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .forecasting.forecaster import Forecaster as Forecaster
     from .models.lightning_module import MLPModule as MLPModule
     from .output.result import Result as Result
+    from .workbench.check import check as check
     from .workbench.net import Net as Net
     from .workbench.own_rule import Rule as Rule
 
@@ -40,6 +41,7 @@ _HOMES = {
     "Result": "output.result",
     "Net": "workbench.net",
     "Rule": "workbench.own_rule",
+    "check": "workbench.check",
 }
 
 

@@ -1,0 +1,86 @@
+"""Calls a student's training function, and makes sense of what comes back."""
+
+import inspect
+import sysconfig
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arrays import as_array
+from .trials import Trial
+
+CALL = "my_train(weights, X, T, lr, epochs)"
+LIBRARIES = (sysconfig.get_path("stdlib"), "site-packages", "dist-packages")
+
+
+class Failure(Exception):
+    """The function gave no weights to compare. The message says why."""
+
+
+@dataclass(frozen=True)
+class Student:
+    function: Callable[..., Any]
+    takes_list: bool = True
+    """For a single layer, a function may expect the matrix itself."""
+
+    def weights_after(self, trial: Trial) -> list[np.ndarray]:
+        given = [W.copy() for W in trial.weights]
+        arguments = given if self.takes_list else given[0], trial.X.copy(), trial.T.copy()
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                returned = self.function(*arguments, trial.task.recipe.lr, trial.epochs)
+        except Exception as error:
+            raise Failure(self._report(error, trial)) from None
+        if returned is None and all(map(np.array_equal, given, trial.weights)):
+            raise Failure("It returned nothing and changed no weight. Return the new weights.")
+        shapes = [W.shape for W in trial.weights]
+        weights = _weights_in(given if returned is None else returned, shapes)
+        if weights is None:
+            raise Failure(
+                f"It returned {_describe(returned)}. Return the new weights, a matrix a layer, "
+                f"in the shapes that they came in: {', '.join(map(str, shapes))}."
+            )
+        return weights
+
+    def _report(self, error: Exception, trial: Trial) -> str:
+        """The student's own lines of the traceback, and the shapes that they were given."""
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        home = getattr(inspect.unwrap(self.function), "__code__", None)
+        own = [
+            frame
+            for frame in frames
+            if (home and frame.filename == home.co_filename)
+            or not any(place in frame.filename for place in LIBRARIES)
+        ]
+        lines = "".join(traceback.format_list(own[-3:] or frames[:1]))
+        shapes = ", ".join(str(W.shape) for W in trial.weights)
+        return (
+            f"It raised {type(error).__name__}: {error}\n{lines}"
+            f"It was called as {CALL}, with weights [{shapes}], X {trial.X.shape} and "
+            f"T {trial.T.shape}.\nPatterns are columns. X has no row of ones: append it last."
+        )
+
+
+def _weights_in(returned: Any, shapes: list[tuple[int, ...]]) -> list[np.ndarray] | None:
+    """In a list, a tuple or a dict, or alone if there is one. A curve may follow them."""
+    items = list(returned.values()) if isinstance(returned, dict) else returned
+    for read in (lambda: items[: len(shapes)], lambda: [items], lambda: items[0]):
+        try:
+            weights = [np.atleast_2d(as_array(W)) for W in read()]
+        except (TypeError, ValueError, LookupError):
+            continue
+        if [W.shape for W in weights] == shapes:
+            return weights
+    return None
+
+
+def _describe(returned: Any) -> str:
+    if isinstance(returned, list | tuple):
+        return f"[{', '.join(map(_describe, returned[:4]))}{', …' * (len(returned) > 4)}]"
+    if hasattr(returned, "shape"):
+        return f"an array of shape {tuple(returned.shape)}"
+    return f"a {type(returned).__name__}"

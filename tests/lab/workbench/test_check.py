@@ -1,0 +1,158 @@
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+
+import perceptron_lab as lab
+
+RULES = ["perceptron", "delta", "backprop", "descent"]
+
+
+@pytest.mark.parametrize("size", [None, 1, 2, 500])
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_right_code_is_accepted(by_hand, rule, size, dtype):
+    def train(weights, X, T, lr, epochs):
+        weights = [W.astype(dtype) for W in weights]
+        return by_hand[rule](weights, X.astype(dtype), T.astype(dtype), lr, epochs, size)
+
+    assert lab.check(train, rule, batch_size=size)
+
+
+def test_weights_may_come_back_in_any_usual_form(by_hand):
+    right = by_hand["delta"]
+
+    def in_place(weights, *rest):
+        weights[0][:] = right(weights, *rest)[0]
+
+    def matrix_in_and_out(W, X, T, lr, epochs):
+        X = np.vstack([X, np.ones(X.shape[1])])
+        for _ in range(epochs):
+            W += lr * (T - W @ X) @ X.T
+        return W
+
+    assert lab.check(in_place, "delta")
+    assert lab.check(matrix_in_and_out, "delta")
+    assert lab.check(lambda *given: right(*given)[0], "delta")
+    assert lab.check(lambda *given: (right(*given)[0], [0.3, 0.2]), "delta")
+    assert lab.check(lambda *given: (by_hand["backprop"](*given), [0.3, 0.2]))
+    assert lab.check(lambda *given: (*by_hand["backprop"](*given), [0.3, 0.2]))
+
+
+def test_code_that_uses_autograd_and_other_units_is_accepted():
+    def train(weights, X, T, lr, epochs):
+        W, V = (torch.tensor(A, dtype=torch.float32, requires_grad=True) for A in weights)
+        X, T = torch.tensor(X).float(), torch.tensor(T).float()
+        optimizer = torch.optim.SGD([W, V], lr)
+        for _ in range(epochs):
+            optimizer.zero_grad()
+            H = torch.tanh(W[:, :-1] @ X + W[:, -1:])
+            ((V[:, :-1] @ H + V[:, -1:] - T) ** 2).mean().backward()
+            optimizer.step()
+        return W, V
+
+    assert lab.check(train, "descent", hidden="tanh", output="linear")
+    assert not lab.check(train, "descent")
+
+
+SLIPS = [
+    *((rule, "sign", "sign of the update") for rule in RULES[:3]),
+    *((rule, "bias", "bias is never updated.") for rule in RULES[:3]),
+    ("perceptron", "less", "< where it should be ≤"),
+    ("perceptron", "zero is positive", "counts as class +1"),
+    ("perceptron", "t - y", "twice the step"),
+    ("delta", "threshold", "thresholded output"),
+    ("backprop", "half", "½ is missing from φ′,"),
+    ("backprop", "net input", "taken of the net input."),
+    ("backprop", "twice", "a second time."),
+    ("backprop", "no slope", "φ′ is left out."),
+    ("backprop", "row", "wrong bias row"),
+    ("backprop", "column", "wrong bias row"),
+    ("backprop", "early", "V is updated before"),
+    ("backprop", "undamped", "lacks its factor (1 − α)"),
+    ("backprop", "reset", "reset in each epoch"),
+    ("descent", "early", "V is updated before"),
+    ("descent", "no slope", "φ′ is left out"),
+    ("descent", "overflow", "softmax overflows"),
+]
+IN_BATCHES = [*((rule, "mean", "takes the mean") for rule in RULES[:3]), ("descent", "sum", "sum")]
+
+
+@pytest.mark.parametrize(
+    ("rule", "slip", "words", "size"),
+    [(*case, size) for case in SLIPS for size in (None, 1)] + [(*c, None) for c in IN_BATCHES],
+)
+def test_each_slip_is_named_and_no_other(by_hand, rule, slip, words, size):
+    dtype = np.float32 if size else np.float64
+
+    def train(weights, X, T, lr, epochs):
+        weights = [W.astype(dtype) for W in weights]
+        return by_hand[rule](weights, X.astype(dtype), T.astype(dtype), lr, epochs, size, [slip])
+
+    verdict = lab.check(train, rule, size)
+    [named] = verdict.slips
+    assert not verdict
+    assert words in named
+
+
+def test_two_slips_are_both_named(by_hand):
+    first, second = lab.check(partial(by_hand["backprop"], slips=["half", "reset"])).slips
+    assert "½" in first
+    assert "reset" in second
+
+
+def test_another_mode_or_momentum_is_pointed_out(by_hand):
+    assert "batch_size=1" in str(lab.check(partial(by_hand["perceptron"], size=1), "perceptron"))
+    assert "momentum=0" in str(lab.check(partial(by_hand["backprop"], alpha=0)))
+    assert lab.check(partial(by_hand["backprop"], alpha=0), momentum=0)
+
+
+def test_an_unknown_fault_gets_its_place_and_no_name(by_hand, capsys):
+    numbers = []
+
+    def train(*given):
+        W, V = by_hand["backprop"](*given)
+        numbers.append(V[-1, 1])
+        V[-1, 1] += 0.001
+        return W, V
+
+    verdict = lab.check(train)
+    place = f"layer 2, at weights[1][1, 1]: yours is {numbers[0] + 0.001:.6f}, ours is "
+    assert f"{place}{numbers[0]:.6f}" in capsys.readouterr().out
+    assert not verdict
+    assert not verdict.slips
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_no_slip_is_blamed_for_nan_or_a_slightly_wrong_rate(by_hand, rule):
+    for wrong in (
+        lambda weights, *rest: [W * np.nan for W in weights],
+        lambda weights, X, T, lr, epochs: by_hand[rule](weights, X, T, 1.01 * lr, epochs),
+    ):
+        verdict = lab.check(wrong, rule)
+        assert not verdict
+        assert not verdict.slips
+
+
+def test_an_exception_is_shown_with_the_students_own_line():
+    def train(weights, X, T, lr, epochs):
+        return np.linalg.multi_dot([weights[0], X])  # no row of ones
+
+    report = str(lab.check(train))
+    assert "ValueError" in report
+    assert "[weights[0], X])  # no row of ones" in report
+    assert report.count("File") == 1
+
+
+def test_useless_returns_are_explained(by_hand):
+    def shuffling(weights, X, T, lr, epochs):
+        order = rng.permutation(X.shape[1])
+        return by_hand["delta"](weights, X[:, order], T[:, order], lr, epochs, 1)
+
+    rng = np.random.default_rng(0)
+    assert "without a shuffle" in str(lab.check(shuffling, "delta", 1))
+    assert "returned nothing" in str(lab.check(lambda *given: None))
+    assert "update is lost" in str(lab.check(lambda weights, *rest: weights))
+    assert "shape (4, 2)" in str(lab.check(lambda weights, *rest: weights[0].T, "delta"))
+    assert "my_train(weights, X, T, lr, epochs)" in str(lab.check(lambda X, T: None))
