@@ -1,6 +1,7 @@
 """Classes in the plane: their points, straight boundaries and decision regions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.models.network import Network, outputs
 
-from .style import CLASS_COLOURS, MOST_POINTS, plain
+from .style import CLASS_COLOURS, plain
 
 
 def class_numbers(values: np.ndarray) -> np.ndarray:
@@ -24,27 +25,38 @@ def points(
     classes: Sequence[str] = ("class A", "class B"),
 ) -> None:
     """Scatter the classes, and fix the view around them."""
-    inputs, targets = data.take(slice(MOST_POINTS))
+    inputs, targets = data
     for number, name in enumerate(classes):
         colour, marker = CLASS_COLOURS[number % len(CLASS_COLOURS)], "o^sD"[number % 4]
         shown = inputs[:, class_numbers(targets) == number]
-        ax.plot(*shown, marker, color=colour, markersize=3, label=plain(name))
+        ax.plot(
+            *shown,
+            marker,
+            color=colour,
+            markersize=3 if inputs.shape[1] > 30 else 7,
+            label=plain(name),
+        )
     low, high = inputs.min(1), inputs.max(1)
-    margin = 0.15 * (high - low) + 0.1
+    margin = np.where(high > low, 0.18 * (high - low), 1)
     x_range, y_range = zip(low - margin, high + margin, strict=True)
     ax.set(xlim=x_range, ylim=y_range, xlabel=plain(features[0]), ylabel=plain(features[1]))
     ax.locator_params(nbins=4)
     ax.grid(False)
 
 
-def boundary(network: Network) -> np.ndarray:
-    """Two far points, (2, 2), on the line wᵀx = 0 of the first network."""
-    *normal, bias = network.weights[0][0, 0].double().tolist()
+def boundary(network: Network, ax: Any) -> np.ndarray:
+    """Two points, (2, 2), on the line wᵀx = 0 of the first network, far outside the view."""
+    *weights, bias = network.weights[0][0, 0].double().tolist()
+    view = np.array([ax.get_xlim(), ax.get_ylim()])
+    centre, span = view.mean(1), np.ptp(view, axis=1)
+    normal = weights * span  # in units of the view, whatever those of the two inputs
     length = np.hypot(*normal)
     if not 0 < length < np.inf:
         return np.full((2, 2), np.nan)
-    direction = np.array(normal)[:, None] / length
-    return -bias / length * direction + direction[::-1] * [[1], [-1]] * [-1e7, 1e7]
+    direction = normal[:, None] / length
+    nearest = -(bias + weights @ centre) / length * direction
+    ends = nearest + direction[::-1] * [[1], [-1]] * [-100, 100]
+    return centre[:, None] + span[:, None] * ends
 
 
 def regions(ax: Axes, network: Network, bias: bool = True) -> None:

@@ -83,7 +83,8 @@ def _lines(
         ax.set_title(name if bias else f"{name}, no bias")
         for labels, look in _variants(study.table):
             history = study.pick(data=name, lr=rate, bias=bias, **labels)
-            drawn.append((ax.plot(*plane.boundary(history.network), **look)[0], history))
+            ends = plane.boundary(data.in_own_units(history.network, bias), ax)
+            drawn.append((ax.plot(*ends, **look)[0], history))
     return drawn
 
 
@@ -105,7 +106,7 @@ def moving(study: Study, data: ClassData, rate: float, bias: bool, epochs: list[
     def show(epoch: int) -> None:
         title.set_text(f"Epoch {epoch}")
         for line, history in lines:
-            line.set_data(*plane.boundary(history.at(epoch)))
+            line.set_data(*plane.boundary(data.in_own_units(history.at(epoch), bias), line.axes))
 
     return Animation(figure, show, epochs, [title, *(line for line, _ in lines)])
 
@@ -125,7 +126,9 @@ def balance(shown: Mapping[str, tuple[Patterns, Network]], table: pd.DataFrame) 
     for top, bottom, removal in zip(tops, bottoms, shown, strict=True):
         kept, network = shown[removal]
         plane.points(top, kept)
-        top.plot(*plane.boundary(network), color=COLOURS["delta"], label="delta rule, first seed")
+        top.plot(
+            *plane.boundary(network, top), color=COLOURS["delta"], label="delta rule, first seed"
+        )
         top.set(xlim=(-1.8, 1.8), ylim=(-1.1, 1.1))
         top.set_title(f"removed:\n{removal}", fontsize=10)
         accuracy = where(table, removed=removal)[["accuracy_A", "accuracy_B"]]

@@ -40,7 +40,7 @@ def run(settings: FitPerceptron) -> Result:
     frames = thinning(settings.epochs, 30)
     ending = range(max(0, settings.epochs - LAST_EPOCHS), settings.epochs + 1)
 
-    extras = [] if settings.data else [separation_map, class_balance]
+    extras = [] if settings.data is not None else [separation_map, class_balance]
     jobs = [job for extra in extras for job in extra.jobs(settings)]
     study = train_all([*jobs, *_jobs(settings, data, rates, rate, {*frames, *ending})], settings)
     study = Study([_with_convergence(history, ending) for history in study.histories])
@@ -69,7 +69,7 @@ def run(settings: FitPerceptron) -> Result:
 
 def _default_rates(settings: FitPerceptron, data: ClassData) -> list[float]:
     """On standardised data the batch delta rule is stable below 2 / (patterns · inputs)."""
-    if not settings.data:
+    if settings.data is None:
         return [0.0001, 0.001, 0.005]
     inputs, _, patterns = data.shape
     return [float(f"{share / (patterns * inputs):.1g}") for share in (0.1, 0.4, 1.3)]
@@ -173,4 +173,4 @@ def _findings(
             f"On XOR {(errors == 0).sum()} of {len(errors)} networks end without errors; "
             f"the median one misclassifies {median(errors):.0%} of its training points."
         )
-    return findings | ({"data": data.note} if data.note else {})
+    return findings | data.findings(table, ["optimizer", "batch_size", "bias"])

@@ -72,7 +72,8 @@ def regions(study: Study, data: ClassData, size: str) -> Picture:
         for ax, width in zip(row, widths, strict=True):
             history = study.pick(data=name, batch_size=size, layers=width)
             plane.points(ax, data.first(name), data.features, data.classes)
-            plane.regions(ax, history.network, history.table["bias"].iloc[0])
+            bias = history.table["bias"].iloc[0]
+            plane.regions(ax, data.in_own_units(history.network, bias), bias)
             ax.set_title(f"{name}, width {width}", fontsize=10)
     figure.suptitle(f"Decision regions of the first seed, {mode_name(size)} learning")
     style.legend(figure)

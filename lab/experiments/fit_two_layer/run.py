@@ -39,7 +39,9 @@ def run(settings: FitTwoLayer) -> Result:
 
     sizes = [str(size) for size in settings.batch_size]
     overview = _overview(study.table, list(data.splits))
-    shown = overview[overview["hidden_units"].isin([widths[0], widths[-1]])]
+    are_asked_for = settings.data is not None or settings.layers != FitTwoLayer.layers
+    ends = overview["hidden_units"].isin([widths[0], widths[-1]])
+    shown = overview if are_asked_for else overview[ends]
     figures = Figures(
         learning_curves=partial(draw.learning_curves, study, sizes, widths[-1]),
         hidden_size=partial(draw.hidden_size, study.table, sizes),
@@ -165,4 +167,6 @@ def _findings(
         first, last = (f"{mode_name(size)} learning" for size in (sizes[0], sizes[-1]))
         other, what = cell(sizes[-1], widths[-1]), f"{measure} ({name}, {widths[-1]} hidden units)"
         findings[f"mode_{column}"] = compare(first, wide[column], last, other[column], what)
-    return findings | ({"data": data.note} if data.note else {})
+    if not data.has_test_set:
+        del findings["generalisation"]
+    return findings | data.findings(table, ["batch_size", "layers"])
