@@ -9,8 +9,6 @@ from threadpoolctl import threadpool_limits
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .sizing import check_data as check_data
-
 
 def shared(
     change: Callable[[], AbstractContextManager[object]],
