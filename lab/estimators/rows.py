@@ -1,0 +1,64 @@
+"""The rows that an estimator trains on: their weights, their order and their wild values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+MOST_REPEATS = 10
+"""Whole weights become repeated rows while that makes no more than this many times the rows."""
+
+WILD = 10
+"""A value is wild if it lies outside the middle 90% of its column by this many times that span."""
+SAMPLE = 2000
+
+
+class Rows(NamedTuple):
+    X: np.ndarray  # (N, inputs)
+    Y: np.ndarray  # (N, outputs)
+    weights: np.ndarray | None
+    """None if every row counts once."""
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows(
+            self.X[rows], self.Y[rows], None if self.weights is None else self.weights[rows]
+        )
+
+    @property
+    def total(self) -> float:
+        """How many rows they count as."""
+        return len(self.X) if self.weights is None else float(self.weights.sum())
+
+
+def weighted_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, any_order: bool) -> Rows:
+    """A weight of k means k such rows, so 0 means none.
+
+    With `any_order` the rows are sorted, and a fit does not depend on the order that they came in.
+    """
+    repeats = (weights % 1 == 0).all() and weights.sum() <= MOST_REPEATS * len(X)
+    kept = np.repeat(np.arange(len(X)), (weights if repeats else weights > 0).astype(int))
+    if any_order:
+        mixture = np.random.default_rng(0).normal(size=X.shape[1] + Y.shape[1])
+        key = np.einsum("ij,j", X, mixture[: X.shape[1]]) + Y @ mixture[X.shape[1] :]
+        kept = kept[np.argsort(key[kept])]
+    return Rows(X, Y, None if repeats else weights).take(kept)
+
+
+def tamed(rows: Rows) -> Rows:
+    """With each wild input, such as a stray 999, moved to the edge of its column's other values.
+
+    Left there, it would squeeze them to nothing when the column is standardised. It stays if its
+    target is wild too, for then it is likely to be the cause.
+    """
+    wild = _wild(rows.X)
+    if not wild.any():
+        return rows
+    wild &= ~_wild(rows.Y).any(1, keepdims=True)
+    others = np.where(wild, np.nan, rows.X)
+    return rows._replace(X=rows.X.clip(np.nanmin(others, 0), np.nanmax(others, 0)))
+
+
+def _wild(values: np.ndarray) -> np.ndarray:
+    sample = np.sort(values[:: len(values) // SAMPLE + 1], axis=0)
+    low, high = sample[len(sample) // 20], sample[-1 - len(sample) // 20]
+    reach = np.where(high > low, WILD * (high - low), np.inf)
+    return (values < low - reach) | (values > high + reach)
