@@ -1,75 +1,193 @@
-"""What the estimators share: checks, standardisation, and the call to the training loop."""
+"""What the estimators share: reading the data, running the engine, and the fitted attributes."""
 
-from collections.abc import Sequence
-from numbers import Integral
+import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from perceptron_lab.engine.rule_loop import RuleJob, Sets
+from perceptron_lab.datamodules.patterns import Patterns, generator
+from perceptron_lab.engine.listeners import Listener, listening
+from perceptron_lab.engine.monitor import Stopping
+from perceptron_lab.engine.resources import one_thread
+from perceptron_lab.engine.rule_loop import stack
 from perceptron_lab.engine.scheduler import train
+from perceptron_lab.models.measures import Measure, measure
 from perceptron_lab.models.network import Network, outputs
+from perceptron_lab.models.rule import Rule
+from perceptron_lab.output.labels import Status
+
+from .checks import dense, positive, row_weights
+from .rows import Rows, tamed, weighted_rows
+from .training import Cooling, EstimatorJob, Narrator, narrate
 
 Seed = int | np.random.RandomState | None
-
-
-def choice(name: str, value: object, allowed: Sequence[str]) -> None:
-    if value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-
-
-def positive(name: str, value: object, kind: type = Integral) -> Any:
-    return check_scalar(value, name, kind, min_val=0, max_val=np.inf, include_boundaries="neither")
+DIVERGED = "training diverged: lower the learning rate"
 
 
 class Estimator(BaseEstimator):
+    """A subclass reads its rows with `_rows`, and passes its rule to `_train` or `_one_epoch`."""
+
     max_iter: int
+    shuffle: bool
+    verbose: bool
     random_state: Seed
+    network_: Network
     input_mean_: np.ndarray
     input_scale_: np.ndarray
 
-    def _seed(self) -> int:
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
+    @property
+    def learning_curves_(self) -> pd.DataFrame:
+        """By epoch, from the untrained network on."""
+        return pd.DataFrame(self._curves).rename_axis("epoch")
 
-    def _encode(self, y: np.ndarray) -> np.ndarray:
-        """Labels as one-hot rows, (classes, N)."""
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted
+
+    @property
+    def _fitted(self) -> bool:
+        return hasattr(self, "network_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _begin(self, continues: bool) -> None:
+        """Forget any earlier fit, unless this one continues it."""
+        if continues and self._fitted:
+            return
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+        self._curves: dict[str, list[float]] = {}
+        self._seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        self._scaler = StandardScaler()
+        self._momentum: dict[type, dict[str, torch.Tensor]] = {}
+        self.t_ = 0
+
+    def _validated(self, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, np.ndarray]:
+        reset = not self._fitted
+        X, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=float, **options)
+        return dense(X), y
+
+    def _one_hot(self, y: np.ndarray, classes: Any) -> np.ndarray:
+        """(N, classes). The first fit or partial fit settles `classes_`."""
         check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        if not self._fitted:
+            self.classes_ = np.unique(y if classes is None else classes)
+        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
+            raise ValueError(f"classes must stay those of the first call: {self.classes_}")
         if len(self.classes_) < 2:
             raise ValueError("y holds only one class; at least two are needed")
-        return (codes == np.arange(len(self.classes_))[:, None]).astype(float)
+        if not (one_hot := y[:, None] == self.classes_).any(1).all():
+            raise ValueError(f"y has classes that the first call lacked; it had {self.classes_}")
+        return one_hot.astype(float)
 
-    def _train(self, seed: int, lr: float, network: Network, data: Sets, **job: Any) -> None:
-        labels = pd.DataFrame({"seed": [seed], "lr": [lr]})
-        history = train(
-            RuleJob(
-                labels=labels,
-                name="fit",
-                headline=True,
-                network=lambda _: network,
-                data=lambda _: data,
-                marks=range(positive("max_iter", self.max_iter) + 1),
-                **job,
-            )
-        )
-        self.network_ = history.network
-        curves = {name: curve[:, 0] for name, curve in history.curves.items()}
-        self.learning_curves_ = pd.DataFrame(curves, pd.Index(history.epochs, name="epoch"))
-        self.loss_curve_ = self.learning_curves_.iloc[1:, 0].tolist()
-        self.n_iter_ = int(history.epochs[-1])
+    def _check_first_classes(self, classes: Any) -> None:
+        if classes is None and not self._fitted:
+            raise ValueError("classes must be passed on the first call to partial_fit")
+
+    def _rows(self, X: np.ndarray, Y: np.ndarray, sample_weight: Any) -> Rows:
+        return tamed(weighted_rows(X, Y, row_weights(sample_weight, len(X)), self.shuffle))
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
         return ((X - self.input_mean_) / self.input_scale_).T
 
-    def _outputs(self, X: Any) -> np.ndarray:
+    def _resume(self, rule: Rule) -> Rule:
+        """Give the rule what the last call left of its optimiser's averages."""
+        for name, saved in self._momentum.get(type(rule), {}).items():
+            getattr(rule, name).copy_(saved)
+        return rule
+
+    def _suspend(self, rule: Rule) -> None:
+        settings = "lr", "decay", "flat", "rows"
+        state = {k: v for k, v in vars(rule).items() if torch.is_tensor(v) and k not in settings}
+        self._momentum = {type(rule): state}
+
+    def _train(self, rule: Rule, stopping: Stopping, cool: bool, resumes: bool, **job: Any) -> None:
+        """With `resumes`, a fit that meets `max_iter` is left as it stands, to be continued."""
+        audience: list[Listener] = [Cooling(rule, stopping)] if cool else []
+        start = self._resume(rule).network
+        labels = pd.DataFrame({"seed": self._seed + self.t_, "lr": rule.lr.ravel().numpy()})
+        planned = EstimatorJob(
+            labels=labels,
+            name="fit",
+            headline=True,
+            network=lambda _: start,
+            rule=lambda *_: rule,
+            marks=range(positive("max_iter", self.max_iter) + 1),
+            shuffle=self.shuffle,
+            stopping=stopping,
+            **job,
+        )
+        with listening(*audience, *([Narrator()] if self.verbose else [])):
+            try:
+                history = train(planned)
+            except FloatingPointError:
+                raise FloatingPointError(DIVERGED) from None
+        unfinished = history.table["status"][0] == Status.EPOCH_LIMIT
+        if unfinished and resumes:
+            self._suspend(rule)
+        else:
+            self._momentum = {}
+        curves = {name: curve[:, 0].tolist() for name, curve in history.curves.items()}
+        rows = planned.data(labels)["train"][0].inputs.shape[1]
+        self._record(rule.network if unfinished and resumes else history.network, curves, rows)
+        if unfinished and stopping.patience:
+            message = f"max_iter={self.max_iter} was reached before training converged: raise it"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+    @one_thread()
+    def _one_epoch(
+        self,
+        rule: Rule,
+        patterns: Patterns,
+        measures: Mapping[str, Measure],
+        batch_size: int,
+        bias: bool = True,
+    ) -> None:
+        """`partial_fit`. A job for the engine would cost more than a small batch does."""
+        X, T, _ = stack([patterns], bias, rule.lr)
+        rows = X.shape[2]
+        order = generator(self._seed + self.t_).permutation(rows)[None]
+        before = {} if self._curves else measure(rule.network, X, T, measures)
+        self._resume(rule).epoch(X, T, batch_size, torch.tensor(order) if self.shuffle else None)
+        after = measure(rule.network, X, T, measures)
+        if not all(error.isfinite() for error in after.values()):
+            raise FloatingPointError(DIVERGED)
+        curves = {f"train_{k}": [before.get(k, v).item(), v.item()] for k, v in after.items()}
+        self._suspend(rule)
+        self._record(rule.network, curves, rows)
+        if self.verbose:
+            narrate(len(self.loss_curve_), {name: curve[-1] for name, curve in curves.items()})
+
+    def _record(self, network: Network, curves: Mapping[str, list[float]], rows: int) -> None:
+        """Each curve begins before this call's first epoch."""
+        self.network_ = Network(network.weights, network.hidden, network.output)[:1].clone()
+        self._curves = self._curves or {name: curve[:1] for name, curve in curves.items()}
+        self.n_iter_ = len(next(iter(curves.values()))) - 1
+        for name, curve in self._curves.items():
+            curve += curves[name][1:] if name in curves else [np.nan] * self.n_iter_
+        self.loss_curve_ = next(iter(self._curves.values()))[1:]
+        self.t_ += rows * self.n_iter_
+
+    def _outputs(self, X: Any, output: str | None = None) -> np.ndarray:
+        """(N, outputs), through another `output` unit if one is named."""
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, dtype=np.float64)
-        return outputs(self.network_, self._standardised(X))[0].T
+        X = dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=float))
+        network = Network(
+            self.network_.weights, self.network_.hidden, output or self.network_.output
+        )
+        with one_thread():
+            return outputs(network, self._standardised(X))[0].T
 
     def _layers(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Weights (fan_in, units) and biases, with the standardisation folded into the first."""

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from sklearn import datasets, linear_model, neural_network
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from perceptron_lab import MLPClassifier, MLPRegressor, PerceptronClassifier
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
 @parametrize_with_checks(
@@ -17,7 +19,6 @@ def test_scikit_learns_common_checks_pass(estimator, check):
     check(estimator)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
     ("name", "ours", "theirs"),
     [
@@ -32,10 +33,13 @@ def test_scikit_learns_common_checks_pass(estimator, check):
         ("diabetes", MLPRegressor, neural_network.MLPRegressor),
     ],
 )
-def test_default_scores_reach_scikit_learns_within_a_standard_error(name, ours, theirs):
+def test_default_scores_reach_those_of_scikit_learn_on_scaled_data(name, ours, theirs):
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-    mine, rival = (cross_val_score(kind(random_state=0), X, y) for kind in (ours, theirs))
-    assert mine.mean() >= rival.mean() - rival.std(ddof=1) / np.sqrt(len(rival))
+    y = (y - y.mean()) / y.std() if name == "diabetes" else y
+    models = (make_pipeline(StandardScaler(), kind(random_state=0)) for kind in (ours, theirs))
+    folds = KFold(3, shuffle=True, random_state=0)
+    mine, rival = (cross_val_score(model, X, y, cv=folds) for model in models)
+    assert mine.mean() >= rival.mean() - 0.02
 
 
 def test_they_nest_in_a_pipeline_a_target_transform_and_a_grid_search():
@@ -47,18 +51,20 @@ def test_they_nest_in_a_pipeline_a_target_transform_and_a_grid_search():
     assert search.best_score_ > 0.6
 
 
+@pytest.mark.parametrize("weights", [None, "whole", "fractional"])
 @pytest.mark.parametrize("solver", ["adam", "sgd", "lm"])
-def test_alpha_and_the_weights_mean_what_scikit_learns_do(solver):
-    X, y = datasets.make_regression(100, 3, noise=5, random_state=0)
-    X = 10 + 3 * StandardScaler().fit_transform(X)
-    long = {"max_iter": 400, "tol": 0, "n_iter_no_change": 400, "early_stopping": False}
-    ours = MLPRegressor((), solver=solver, alpha=20, random_state=0, **long).fit(X, y)
-    ridge = linear_model.Ridge(20 * 3**2).fit(X, y)
+def test_alpha_and_the_weights_mean_what_scikit_learns_do(solver, weights):
+    X, y = datasets.make_regression(60, 3, noise=30, random_state=0)
+    rng = np.random.default_rng(0)
+    weights = {None: None, "whole": rng.integers(0, 4, 60), "fractional": rng.lognormal(size=60)}[
+        weights
+    ]
+    X = 10 + 3 * StandardScaler().fit(X, sample_weight=weights).transform(X)
+    long = {"max_iter": 400, "tol": 0, "n_iter_no_change": 400}
+    ours = MLPRegressor((), solver=solver, alpha=20, random_state=0, **long).fit(X, y, weights)
+    ridge = linear_model.Ridge(20 * 3**2).fit(X, y, weights)
     assert ours.predict(X) == pytest.approx(X @ ours.coefs_[0][:, 0] + ours.intercepts_[0])
-    # The kept weights have the lowest unpenalised loss, so they may lie a little past the ridge's.
-    assert ours.loss_curve_[-1] * y.var() == pytest.approx(
-        np.mean((ridge.predict(X) - y) ** 2), rel=0.02
-    )
+    assert ours.coefs_[0][:, 0] == pytest.approx(ridge.coef_, rel=0.01)
 
 
 def test_converged_means_no_errors_on_off_centre_unscaled_points():

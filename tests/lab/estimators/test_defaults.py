@@ -1,0 +1,74 @@
+"""Data on which a default could fail without a word."""
+
+import numpy as np
+import pytest
+from sklearn import datasets
+from sklearn.linear_model import RidgeClassifier
+
+from perceptron_lab import MLPClassifier, MLPRegressor, PerceptronClassifier
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+def test_many_correlated_columns_are_learned():
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(400, 5))
+    X = causes @ rng.normal(size=(5, 2000)) + rng.normal(size=(400, 2000))
+    y = causes @ rng.normal(size=5)
+    assert MLPRegressor(random_state=0).fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.85
+
+
+@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
+def test_a_larger_alpha_gives_smaller_weights(kind):
+    X, y = datasets.load_wine(return_X_y=True)
+    X = (X - X.mean(0)) / X.std(0)
+    fits = (kind(alpha=alpha, random_state=0).fit(X, y) for alpha in (1, 10, 100, 1000))
+    squares = [sum((W**2).sum() for W in model.coefs_) for model in fits]
+    assert squares[0] > squares[1] > squares[2] > squares[3] - 1e-3
+    assert squares[3] < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_class_is_found(seed):
+    rng = np.random.default_rng(seed)
+    y = np.arange(24_000) % 200 == 0
+    X = rng.normal(size=(24_000, 10))
+    X[y, :2] += 3
+    model = MLPClassifier(random_state=seed).fit(X[:12_000], y[:12_000])
+    assert model.predict(X[12_000:][y[12_000:]]).sum() >= 35
+
+
+def test_validation_holds_each_class_in_proportion():
+    X, y = np.zeros((200, 1)), np.arange(200) < 20
+    for seed in range(5):
+        model = MLPClassifier(early_stopping=True, random_state=seed).fit(X, y)
+        assert model.best_validation_score_ == pytest.approx(0.9)
+
+
+def test_the_delta_rule_reaches_least_squares_on_many_classes():
+    X, y = datasets.make_blobs(3000, 10, centers=100, random_state=0)
+    exact = RidgeClassifier(1e-6).fit(X, y).score(X, y)
+    assert PerceptronClassifier("delta").fit(X, y).score(X, y) >= exact - 0.02
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_descent_crosses_the_plateau_of_xor(seed):
+    X, y = [[-1, -1], [-1, 1], [1, -1], [1, 1]], [0, 1, 1, 0]
+    model = MLPClassifier((4,), "phi", solver="sgd", max_iter=5000, random_state=seed)
+    assert model.fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor, PerceptronClassifier])
+def test_two_wild_rows_do_no_harm(kind, seed):
+    X = np.random.default_rng(seed).normal(size=(1000, 5))
+    y = X[:, 0] - X[:, 1] if kind is MLPRegressor else X[:, 0] > X[:, 1]
+    X[:2] = 999
+    assert kind(random_state=seed).fit(X[:500], y[:500]).score(X[500:], y[500:]) > 0.94
+
+
+def test_a_huge_input_with_a_huge_target_is_no_mistake():
+    X = np.random.default_rng(0).normal(size=(400, 1))
+    X[:3, 0] = 300, 600, 900
+    model = MLPRegressor(random_state=0, early_stopping=False).fit(X, 2 * X[:, 0])
+    assert model.predict([[450]]) == pytest.approx(900, rel=0.1)
