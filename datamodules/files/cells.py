@@ -25,6 +25,8 @@ UNCOMPUTED = "#UNCOMPUTED"
 DECIMAL_POINT = r"[-+]?([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
 DECIMAL_COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d+|(?=,\d))(,\d*)?([eE][-+]?\d+)?"
 DECORATION = re.compile(r"[$€£¥₹%]|(?<=\d)[\s'’](?=\d{3}(?!\d))")
+UNITS = "EUR|USD|GBP|CHF|kr|k?g|[kcm]?m|km/h|[kM]?Wh?|°[CF]?|hPa|min|m?s|lbs?|sqft|m2"
+UNIT = re.compile(rf"^(?:EUR|USD|GBP|CHF) ?|(?<=\d) ?(?:{UNITS})$")
 
 # How the months' names begin in English, German, French, Spanish, Italian and Dutch.
 MONTHS = ["jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "may|mai|mag|mei"]
@@ -36,14 +38,21 @@ MONTH_ENDINGS = (
 MONTH = rf"(?:{'|'.join(MONTHS)})(?:{MONTH_ENDINGS}|zo|[a-z]*b(?:er|re))(?![a-zé])"
 TIME_OF_DAY = r"\d{1,2}(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)"
 ZONE = r" ?(?:z|[a-z]{2,4}t|utc)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
+WEEKDAY, REST = r"(?:[a-z]+\.?,? )?", "[^;|]*"
+# These only sort the columns into kinds. `dates` does the reading, and is the stricter.
 DATES = [
-    r"([a-z]+\.?,? )?\d{1,4}(?P<mark>[-/.]) ?\d{1,2}(?P=mark) ?\d{1,4}\.?([t ,_][^;|]*)?",
-    r"\d{8}[t ]\d[^;|]*|\d{4} ?[年년][^;|]*",
+    # 2024-03-05 or 5.3.24, with a time or without
+    rf"{WEEKDAY}\d{{1,4}}(?P<mark>[-/.]) ?\d\d?(?P=mark) ?\d{{1,4}}\.?(([t _]|, |/\d{{4}}){REST})?",
+    # 20240305T1200, 2024年3月5日
+    rf"\d{{8}}[t ]\d{REST}|\d{{4}} ?[年년]{REST}",
+    # 2024-03, 03/2024, 2024-W10
     r"\d{4}([-/]| ?m)\d{1,2}|\d\d?[-/](\d\d|\d{4})|\d{4}[- ]?w\d\d?(-\d)?",
+    # 2024-Q1, Q1 2024
     r"\d{4}[-/ ]?[qhs][1-4]|([qhs][1-4][-/ ']+|[1-4]q ?)(\d\d|\d{4})",
-    rf"([a-z]+\.?,? )?(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ']*\d[^;|]*|\d+[-/. ]*{MONTH}\.?",
+    # 5 March 2024, Mar-24
+    rf"{WEEKDAY}(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ']*\d{REST}|\d+[-/. ]*{MONTH}\.?",
 ]
-DURATION = r"\d+ days?,?( [\d:.]+)?|p(\d+d|(\d+d)?t[\d.hms]+)|\d+:\d\d(:\d\d([.,]\d+)?)?"
+DURATION = r"\d+ days?,?( [\d:.]+)?|p(\d+d|(\d+d)?t[\d.hms]+)|\d+:\d\d(:\d\d([.,]\d+)?|\.\d+)?"
 PATTERNS: dict[Kind, re.Pattern[str]] = {
     "number": re.compile(f"{DECIMAL_POINT}|{DECIMAL_COMMA}|(?i:[-+]?inf(inity)?)|{UNCOMPUTED}"),
     "clock": re.compile(rf"(?i)(?=.*[:hm]){TIME_OF_DAY}{ZONE}|{DURATION}"),
@@ -63,8 +72,9 @@ def is_missing(cells: pd.Series, among_text: bool = False) -> pd.Series:
 
 
 def bare_number(cell: str) -> str:
-    """Without a currency or percent sign or spaces between thousands, and any minus in front."""
+    """Without a currency, a unit or spaces between thousands, and with any minus in front."""
     cell = DECORATION.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
+    cell = UNIT.sub("", cell)
     if cell.startswith("(") and cell.endswith(")"):
         return f"-{cell[1:-1]}"
     return f"-{cell[:-1]}" if cell.endswith("-") else cell

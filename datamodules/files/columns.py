@@ -70,8 +70,10 @@ def part_numbers(cells: pd.Series) -> pd.Series:
 def _holds_part(table: Table, name: str, part: str) -> bool:
     cells = sample(table.cells[name])
     values = part_numbers(cells[cells != ""])
-    lowest, highest = (1000, 2200) if part == "year" else (0, LARGEST_PART[part])
-    return bool(values.between(lowest, highest).mean() > 0.9)
+    if part != "year":
+        return bool((values <= LARGEST_PART[part]).mean() > 0.9)
+    is_short_year = (values < 100) & (not is_unnamed(name))
+    return bool((values.between(1000, 2200) | is_short_year).mean() > 0.9)
 
 
 def is_compact_date(cells: pd.Series) -> bool:
@@ -170,7 +172,8 @@ def looks_like_time(table: Table, name: str) -> bool:
     if table.kinds[name] == "text":
         cells = sample(table.cells[name])
         has_year = cells.str.contains(r"(?<!\d)(?:19|20)\d\d(?!\d)") & (cells.nunique() > 1)
-        return bool(part_named(name) or (has_year | cells.map(month_number).notna()).mean() > 0.5)
+        is_named = part_named(name) or re.fullmatch(COUNTER_WORDS, words_of(name))
+        return bool(is_named or (has_year | cells.map(month_number).notna()).mean() > 0.5)
     part = "year" if is_unnamed(name) else part_named(name)
     return is_counter(table, name) or bool(part and _holds_part(table, name, part))
 

@@ -27,6 +27,8 @@ TIME_PARTS = (
     r" ?(?:(?P<utc>z|utc|gmt)|[a-z]{2,4}t)? ?"
     r"(?:(?P<sign>[-+])(?P<ahead>\d\d?)(?::?(?P<ahead_minutes>\d\d))?)?$"
 )
+END_OF_A_SPAN = r"(?<=.{8})(?: [-–] | to |/(?=\d{4}-))\d.{7,}"
+"""As in 2024-01-01/2024-01-07. A span is known by its beginning."""
 NOT_A_DATE = "is not a date like the others"
 
 
@@ -37,7 +39,9 @@ def date_readings(cells: pd.Series, order: str | None = None) -> list[Times]:
     """
     if order and order not in FORMATS:
         return [_in_format(cells, order)]
-    if re.fullmatch(r"(\d{4}-\d\d-\d\d([ T][\d:.]{5,})?\n)+", "\n".join(sample(cells)) + "\n"):
+    if sample(cells).str.contains(END_OF_A_SPAN).all():
+        cells = cells.str.replace(END_OF_A_SPAN, "", regex=True)
+    if re.fullmatch(r"(\d{4}-\d\d-\d\d([ T][\d:.]{2,})?\n)+", "\n".join(sample(cells)) + "\n"):
         with suppress(ValueError):  # the quick way, for the form in which long files come
             return [Times.of(pd.DatetimeIndex(pd.to_datetime(cells, format="ISO8601")))]
 
@@ -63,7 +67,8 @@ def date_readings(cells: pd.Series, order: str | None = None) -> list[Times]:
             readings.append(Times(local, None if offset is None else local - offset, order=name))
     if not readings:
         unread = min((local.isna() for local in by_order.values()), key=np.count_nonzero)
-        refuse(cells, unread, NOT_A_DATE)
+        unknown = f"is in no known form: give it, as in --time '{cells.name}=%d.%m.%Y %H:%M'"
+        refuse(cells, unread, unknown if unread.all() else NOT_A_DATE)
     has_an_order = len(readings) > 1 or plain.str.fullmatch(r"\d\d? \d\d? \d+").all()
     return readings if has_an_order else [readings[0]._replace(order="")]
 
@@ -103,7 +108,7 @@ def times_of_day(
 ) -> tuple[pd.TimedeltaIndex, pd.TimedeltaIndex | None]:
     """The time since midnight, and the offset from UTC if all have one. Errors quote `cells`."""
     codes, spellings = pd.factorize(times)
-    text = pd.Series([_from_iso_duration(folded(time)) for time in spellings], dtype=object)
+    text = pd.Series([_with_hours(folded(time)) for time in spellings], dtype=object)
     if not (valid := text.str.match(TIME_PARTS).to_numpy()).all():
         refuse(cells, ~valid[codes], "is not a time like the others")
     parts = text.str.extract(TIME_PARTS)
@@ -125,7 +130,10 @@ def times_of_day(
     return spans(seconds), spans(ahead.where(parts["sign"] != "-", -ahead))
 
 
-def _from_iso_duration(text: str) -> str:
+def _with_hours(text: str) -> str:
+    """From a stopwatch's 04:30.5, or from the ISO duration PT5M."""
+    if re.fullmatch(r"\d\d:\d\d\.\d+", text):
+        return f"0:{text}"
     with suppress(ValueError, OverflowError):
         return str(pd.Timedelta(text.upper())) if text.startswith("p") else text
     return text
@@ -176,13 +184,19 @@ def _lacks_the_year(plain: pd.Series) -> bool:
     return bool(12 < fastest.max() <= 31 and fastest.min() > 0)
 
 
+def full_years(years: np.ndarray) -> np.ndarray:
+    """Data is from the past, so a year of two digits is the latest such year up to the next."""
+    next_year = pd.Timestamp.now().year + 1
+    return np.where(years < 100, next_year - (next_year - years) % 100, years)
+
+
 def _parsed(plain: pd.Series, formats: list[str]) -> pd.DatetimeIndex:
     """Each by the first format that fits it, or NaT."""
     dates = pd.Series(pd.NaT, plain.index, "M8[us]")
     for form in formats:
         found = pd.to_datetime(plain[dates.isna()], format=form, errors="coerce").dropna()
-        if "%y" in form:  # Python reads the year 49 as 2049, but data is from the past
-            is_future = found.dt.year > pd.Timestamp.now().year + 1
-            found = found.mask(is_future, found - pd.DateOffset(years=100))
+        if "%y" in form:  # Python reads the year 49 as 2049
+            is_too_late = found.dt.year > full_years(found.dt.year.to_numpy() % 100)
+            found = found.mask(is_too_late, found - pd.DateOffset(years=100))
         dates[found.index] = found
     return pd.DatetimeIndex(dates)

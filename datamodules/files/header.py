@@ -11,7 +11,9 @@ from .rows import RULE, Row
 
 TALLEST = 4
 """Names, groups of names, units and a rule: no header has more rows."""
-UNIT = re.compile(r"(?i)[(\[].*|.*[%°$€£].*|\w{1,3}/\w{1,3}|y+-m+-d+|eur|usd|gbp|kg|[km]wh?|units?")
+UNIT_NAME = re.compile(
+    r"(?i)[(\[].*|.*[%°$€£].*|\w{1,3}/\w{1,3}|y+-m+-d+|eur|usd|gbp|kg|[km]wh?|units?"
+)
 
 
 class Header(NamedTuple):
@@ -97,7 +99,9 @@ def column_names(header: list[Row]) -> dict[int, str]:
     """From the row that names most columns apart. Units and groups of columns repeat or lack."""
 
     def merit(row: Row) -> int:
-        return len({c for c in row.cells.values() if not (UNIT.fullmatch(c) or RULE.fullmatch(c))})
+        return len(
+            {c for c in row.cells.values() if not (UNIT_NAME.fullmatch(c) or RULE.fullmatch(c))}
+        )
 
     if not header:
         return {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .cells import DECIMAL_COMMA, DECIMAL_POINT, bare_number, is_missing, refuse
+from .cells import DECIMAL_COMMA, DECIMAL_POINT, UNIT, bare_number, is_missing, refuse
 
 LARGEST = 1e50
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(5)]
@@ -32,6 +32,13 @@ def numbers(cells: pd.Series, separator: str) -> pd.Series:
 
 
 def _spelled(cells: pd.Series, separator: str) -> pd.Series:
+    units = cells.str.extract(f"({UNIT.pattern})")[0].astype(object).str.strip()
+    if units.nunique() > 1:
+        refuse(
+            cells,
+            units.notna() & (units != units.dropna().iloc[0]),
+            "has another unit than the first row",
+        )
     text = cells.map(bare_number).astype(object)
     by_point, by_comma = (text.str.fullmatch(p) for p in (DECIMAL_POINT, DECIMAL_COMMA))
     comma = by_comma.sum() > by_point.sum()

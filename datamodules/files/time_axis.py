@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import is_gap, listing, refuse
+from .cells import is_gap, listing, refuse, sample
 from .columns import (
     DATE_WORDS,
     PART_NAMES,
@@ -19,7 +20,7 @@ from .columns import (
     part_named,
     part_numbers,
 )
-from .dates import NOT_A_DATE, date_readings, times_of_day
+from .dates import NOT_A_DATE, date_readings, full_years, times_of_day
 from .grid import Times
 from .table_file import Table, is_unnamed
 
@@ -80,29 +81,53 @@ def _check_filled(cells: pd.Series) -> None:
 
 
 def _is_year(table: Table, name: str) -> bool:
-    return part_named(name) != "day" and bool(part_numbers(table.cells[name].head(1)).iloc[0] > 999)
+    has_four_digits = part_numbers(table.cells[name].head(1)).iloc[0] > 999
+    return part_named(name) == "year" or (has_four_digits and part_named(name) != "day")
 
 
 def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
     cells = table.cells[name]
+    is_number = table.kinds[name] == "number"
     if not order and is_time_of_day(table, name):
         return [Times(_elapsed(cells))]
-    if order or table.kinds[name] != "number":
+    if not is_number or "%" in (order or ""):
         return date_readings(cells, order)
-    if is_compact_date(cells) and not has_word(name, "week"):
+    if is_compact_date(cells) and not (order or has_word(name, "week")):
         return [Times(_compact_dates(cells))]
-    if has_word(name, "week|yearweek") and cells.str.fullmatch(r"\d{6}").all():
-        return date_readings(cells.str[:4] + "-W" + cells.str[4:])
-    values = table.numbers(name)
+    if (spelled := _with_separators(cells, order)) is not None:
+        return date_readings(spelled, order)
+    return [_from_count(table.numbers(name))]
+
+
+def _with_separators(cells: pd.Series, order: str | None) -> pd.Series | None:
+    """Dates that pass for numbers, spelled as dates: 202452 is 2024-W52, and 2024.4 is 2024-Q4."""
+    name, year = str(cells.name), r"(1[6-9]\d\d|2[01]\d\d)"
+    forms: list[tuple[str, Any]] = [
+        (rf"{year}[.,]?([1-4])", r"\1-Q\2"),
+        (rf"{year}[.,](0[1-9]|1[0-2]?)", lambda date: f"{date[1]}-{date[2]:0<2}"),  # .1 was .10
+    ]
+    if has_word(name, "week|yearweek|kw"):
+        forms.append((rf"{year}[.,]?(\d\d)", r"\1-W\2"))
+    elif order or has_word(name, "date|datum|fecha"):
+        forms.append((r"(?=\d{6}$|\d{7,8}$)(\d\d?)(\d\d)(\d\d|(?:19|20)\d\d)", r"\1-\2-\3"))
+    for pattern, spelling in forms:
+        if sample(cells).str.fullmatch(pattern).all() and cells.str.fullmatch(pattern).all():
+            return cells.str.replace(f"^{pattern}$", spelling, regex=True)
+    return None
+
+
+def _from_count(values: pd.Series) -> Times:
+    """A spreadsheet's count of days, Unix time, or else plain numbers."""
+    name = str(values.name)
     has_hours = has_word(name, "time") and (values % 1).any()
-    if (has_word(name, DATE_WORDS + "|day") or has_hours) and values.between(*SERIAL_DAYS).all():
-        return [Times(pd.Timestamp("1899-12-30") + _spans(values, "day").round("s"))]
+    if (has_word(name, f"{DATE_WORDS}|day") or has_hours) and values.between(*SERIAL_DAYS).all():
+        return Times(pd.Timestamp("1899-12-30") + _spans(values, "day").round("s"))
+    may_be_unix = has_word(name, f"{DATE_WORDS}|time|t") or is_unnamed(name)
     for per_second in 1, 1e3, 1e6, 1e9:
-        may_be_unix = has_word(name, DATE_WORDS + "|time|t") or is_unnamed(name)
         if may_be_unix and (values / per_second).between(*UNIX_SECONDS).all():
             moments = pd.Timestamp("1970") + _spans(values / per_second, "second")
-            return [Times(moments, moments)]
-    return [Times(pd.Index(values))]
+            return Times(moments, moments)
+    return Times(pd.Index(values))
 
 
 def _spans(counts: pd.Series, unit: str) -> pd.TimedeltaIndex:
@@ -156,7 +181,7 @@ def _part_of_year(table: Table, name: str) -> str:
 
 def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIndex, list[str]]:
     """The dates, and the columns that remain for the time of day."""
-    years = (_part(table, name, 1000, 9999, "a year").to_numpy() - 1970).astype("M8[Y]")
+    years = (full_years(_part(table, name, 0, 9999, "a year").to_numpy()) - 1970).astype("M8[Y]")
     column, *rest = finer
     part = _part_of_year(table, column)
     has_day = part in ("month", "week") and rest and not is_time_of_day(table, rest[0])

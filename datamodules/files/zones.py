@@ -25,8 +25,8 @@ SUMMER_TIME_ZONES = [
 
 def zone_name(times: pd.DatetimeIndex) -> str:
     """A name that a checkpoint can hold. A zone without one is known by its latest offset."""
-    if isinstance(times.tz, zoneinfo.ZoneInfo | timezone) and "/" in str(times.tz):
-        return str(times.tz)
+    if isinstance(times.tz, zoneinfo.ZoneInfo) and times.tz.key:
+        return times.tz.key
     # dateutil's zones show the path of their file: tzfile('/usr/share/zoneinfo/Europe/Paris').
     path = "/" + str(times.tz).removesuffix("')").replace("('", "/")
     names = [name for name in zoneinfo.available_timezones() if path.endswith(f"/{name}")]

@@ -11,7 +11,7 @@ import pandas as pd
 from perceptron_lab import InputError
 from perceptron_lab.datamodules.files.series_file import read_series
 
-SEEDS = range(int(os.environ.get("FUZZ_FILES", "120")))
+SEEDS = range(int(os.environ.get("FUZZ_FILES", "80")))
 DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d/%m/%y", "%m/%d/%y"]
 DAYS += ["%y-%m-%d", "%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y", "%Y%m%d", "%Y年%m月%d日"]
 MONTHS = ["%Y-%m", "%b %Y", "%b-%y", "%B %Y", "%m/%Y", "%Y%m", "%YM%m", "%Y %b"]

@@ -85,6 +85,16 @@ FORMS = {
         dates("MS", "2001"),
     ),
     "quarters": ("q,v", "{t.year}-Q{t.quarter},{v}", QUARTERS),
+    "compact quarters": ("yq,v", "{t.year}{t.quarter},{v}", QUARTERS),
+    "quarters after a point": ("period,v", "{t.year}.{t.quarter},{v}", QUARTERS),
+    "months after a point": ("month,v", lambda t, v: f"{float(f'{t:%Y.%m}')},{v}", MONTHS),
+    "six digits": ("date,v", "{t:%y%m%d},{v}", DAYS),
+    "eight digits, day first": ("date,v", "{t.day}{t:%m%Y},{v}", DAYS),
+    "short years": ("yr,mo,v", "{t:%y},{t.month},{v}", dates("MS", "1997")),
+    "hours alone": ("date,v", "{t:%FT%H},{v}", HOURS),
+    "spans": ("week,v", lambda t, v: f"{t.to_period('W')},{v}", dates("W-MON")),
+    "spans of hours": ("MTU,v", "{t:%d.%m.%Y %H:%M} - {t:%d.%m.%Y %H}:59,{v}", HOURS),
+    "values with a unit": ("date,v", "{t:%F},{v} °C", DAYS),
     "quarter first": ("q,v", "Q{t.quarter} {t.year},{v}", QUARTERS),
     "fiscal years": (
         "year,v",
@@ -174,6 +184,11 @@ def test_a_mistyped_date_does_not_hand_the_column_to_another_order(read):
     content = text("date,v", "{t:%y-%m-%d},{v}", DAYS).replace("22-02-20", "22-02-30")
     with pytest.raises(InputError, match="'22-02-30' is not a date"):
         read(content)
+
+
+def test_values_in_two_units_are_refused(read):
+    with pytest.raises(InputError, match="row 98 of column v: '800 m' has another unit"):
+        read(text("date,v", "{t:%F},{v} km", DAYS) + "\n2022-02-24,800 m")
 
 
 def test_a_bare_time_among_dates_is_refused(read):

@@ -160,3 +160,10 @@ def test_a_damaged_model_is_refused(fitted, tmp_path, change, message):
 def test_a_forecaster_is_sent_to_its_own_command():
     with pytest.raises(lab.InputError, match="forecast command"):
         lab.predict(DATA / "model_v1.ckpt", customers(3))
+
+
+def test_a_stored_version_1_model_still_predicts():
+    """It computes 10 + relu(2x − 1) − relu([x is empty] + 3·[c is b]), and x's median is 4."""
+    new = pd.DataFrame({"c": ["a", "B", "new"], "x": [3, None, 0]})
+    predicted = lab.predict(DATA / "table_v1.ckpt", new).tables["predictions"]
+    assert predicted["prediction"].tolist() == [15, 13, 9.25]
