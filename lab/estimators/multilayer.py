@@ -1,6 +1,7 @@
 """How both multi-layer estimators train, and what their "auto" settings come to."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import ClassVar
@@ -10,6 +11,7 @@ from sklearn.utils import check_random_state
 
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.engine.monitor import Stopping
+from perceptron_lab.engine.resources import one_core
 from perceptron_lab.models.activations import HIDDEN_UNITS
 from perceptron_lab.models.initialise import initialise, parameter_count
 from perceptron_lab.models.levenberg_marquardt import MOST_WEIGHTS
@@ -109,17 +111,18 @@ class Multilayer(Estimator):
             self._patience(batch / len(train.X)),
             lambda loss: tol * np.maximum(guessing - loss, 0),
         )
-        self._train(
-            self._rule(rows, decay, copies=len(data["train"])),
-            stopping,
-            cool=self.learning_rate == "adaptive",
-            resumes=self.warm_start,
-            data=lambda _: data,
-            measures=measures_for(self.MEASURES, rows.weights is not None),
-            batch_size=batch,
-            train_sample=5000 if "val" in blocks else None,
-            decay=decay if penalised else None,
-        )
+        with one_core() if self.solver == "lm" else nullcontext():  # only it uses NumPy's threads
+            self._train(
+                self._rule(rows, decay, copies=len(data["train"])),
+                stopping,
+                cool=self.learning_rate == "adaptive",
+                resumes=self.warm_start,
+                data=lambda _: data,
+                measures=measures_for(self.MEASURES, rows.weights is not None),
+                batch_size=batch,
+                train_sample=5000 if "val" in blocks else None,
+                decay=decay if penalised else None,
+            )
         self._publish()
 
     def _partial_fit(self, rows: Rows) -> None:

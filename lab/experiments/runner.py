@@ -20,12 +20,13 @@ def experiment(name: str) -> Callable[[Any], Result]:
 def run(settings: Command) -> Result:
     """Run the experiment, and write its run folder if the settings name one."""
     check_device(getattr(settings, "device", "cpu"))
+    function = experiment(settings.name)  # before `one_core`, which limits only what is loaded
     if not settings.out:
         with one_core():
-            return experiment(settings.name)(settings)
+            return function(settings)
     board = Board(settings.out / run_folder.EVENTS, {**settings.identity(), **settings.subject()})
     with run_folder.claim(settings.out, settings), one_core():
         with listening(board):
-            result = experiment(settings.name)(settings)
+            result = function(settings)
         run_folder.save(result, settings.out, board)
     return result
