@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from torch import Tensor
 
 Solver = Callable[[Tensor], Tensor]
@@ -34,8 +35,6 @@ def _torch_solver(A: Tensor) -> Solver:
 
 
 def _lapack_solver(A: np.ndarray) -> Solver:
-    from scipy.linalg import get_blas_funcs, get_lapack_funcs
-
     factorise, substitute = get_lapack_funcs("potrf", [A]), get_blas_funcs("trsv", [A])
     results = (factorise(matrix.T, lower=True, clean=False, overwrite_a=True) for matrix in A)
     factors = [L * np.nan if failed else L for L, failed in results]

@@ -42,8 +42,8 @@ class Rule:
     def repeat(self, epochs: int, X: Tensor, T: Tensor, batch_size: int | None = None) -> None:
         """Several epochs without a shuffle, which native code can make in one call."""
         size = min(batch_size or X.shape[2], X.shape[2])
-        usual_epoch = type(self).epoch is Rule.epoch
-        if not (usual_epoch and stepped_natively(self, X, T, size, epochs=epochs)):
+        alike = epochs > 1 and type(self).epoch is Rule.epoch
+        if not (alike and stepped_natively(self, X, T, size, epochs=epochs)):
             for _ in range(epochs):
                 self.epoch(X, T, batch_size)
 

@@ -45,6 +45,9 @@ class Job(ABC):
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, labels=self.labels.iloc[rows])
 
+    def warm_up(self) -> None:  # noqa: B027
+        """Compile what training will need, if that is slow, so that forked workers inherit it."""
+
     @abstractmethod
     def size(self) -> Size: ...
 

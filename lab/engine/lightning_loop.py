@@ -16,15 +16,16 @@ from torch import Tensor
 
 from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import Problem
-from perceptron_lab.models.initialise import parameter_count
+from perceptron_lab.models.initialise import initialise, parameter_count
 from perceptron_lab.models.lightning_module import MLPModule
 from perceptron_lab.models.passes import CHUNK
+from perceptron_lab.models.solvers import make_optimiser
 
 from .early_stopping import PopulationEarlyStopping
 from .history import History
 from .job import Job, Size
 from .monitor import Measurement
-from .resources import one_thread, shared
+from .resources import one_core, shared
 
 FIRST_ORDER_UPDATES = 10
 """Updates of Adam or descent between validations. One costs less than Lightning's own epoch."""
@@ -70,7 +71,15 @@ class LightningJob(Job):
             work=weights * rows * self.epochs * (weights / 8 if self.optimizer == "lm" else 3),
         )
 
-    @one_thread()
+    def warm_up(self) -> None:
+        inputs = len(self.problem.lags)
+        network = initialise((inputs, *self.layers, 1), [0], self.activation, "linear")
+        X, T = torch.ones(1, inputs + 1, 2), torch.ones(1, 1, 2)
+        with one_core():
+            make_optimiser(self.optimizer, network, 1.0, 0.0).epoch(X, T)
+            network.predict(X)
+
+    @one_core()
     def train(self, device: str, tell: Callable[[Measurement], None]) -> History:
         module = MLPModule(
             self.layers,

@@ -127,7 +127,8 @@ class Monitor:
         for name, values in self.latest.items():
             self.kept_errors[name][rows[better]] = values[rows[better]]
         if better.all():
-            self.kept[self.rule.rows] = self.rule.network
+            whole = len(rows) == len(self.status)  # a slice is copied in a third of the time
+            self.kept[slice(None) if whole else self.rule.rows] = self.rule.network
         elif better.any():
             mask = torch.from_numpy(better).to(self.rule.rows.device)
             self.kept[self.rule.rows[mask]] = self.rule.network[mask]

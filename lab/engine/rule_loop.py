@@ -11,7 +11,7 @@ from torch import Tensor
 
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.models.measures import Measure, measure
-from perceptron_lab.models.network import Network, rows_of, with_bias
+from perceptron_lab.models.network import Network, rows_of
 from perceptron_lab.models.passes import CHUNK
 from perceptron_lab.models.rule import Rule
 
@@ -19,8 +19,7 @@ from .history import History
 from .job import Job, Size
 from .monitor import Measurement, Monitor, Stopping
 from .resources import one_thread
-
-ORDER_STREAM = 2
+from .shuffler import Shuffler
 
 Sets = Mapping[str, Sequence[Patterns]]
 """`train`, then any sets that are only measured: one for each network, or one for all."""
@@ -92,7 +91,7 @@ class RuleJob(Job):
             elif epoch < mark:
                 rule.repeat(mark - epoch, X, T, self.batch_size)
             epoch = mark
-            tell(monitor.review(epoch, self._errors(rule.network, data), self.marks[-1]))
+            tell(monitor.review(epoch, self.errors(rule.network, data), self.marks[-1]))
             if monitor.finished:
                 break
         return monitor.history(self.labels)
@@ -105,32 +104,19 @@ class RuleJob(Job):
         decays = self.labels["weight_decay"].to_numpy() * (1 - train.padding.cpu().numpy().ravel())
         return self.rule(network, rates, weight_decay=decays)
 
-    def _errors(self, network: Network, data: Mapping[str, "Stack"]) -> dict[str, Tensor]:
+    def errors(self, network: Network, data: Mapping[str, "Stack"]) -> dict[str, Tensor]:
+        """The curves' values by name, the training loss first."""
         errors: dict[str, Tensor] = {}
         for name, (X, T, padding) in data.items():
-            shown = slice(self.train_sample if name == "train" else None)
-            means = measure(network, X[:, :, shown], T[:, :, shown], self.measures)
+            if name == "train" and self.train_sample:
+                X, T = X[:, :, : self.train_sample], T[:, :, : self.train_sample]
+            means = measure(network, X, T, self.measures)
             if padding.any():  # take out what the zero columns score
                 share = padding.ravel()
                 idle = measure(network, 0 * X[:, :, :1], 0 * T[:, :, :1], self.measures)
                 means = {k: ((means[k] - share * idle[k]) / (1 - share)).relu() for k in means}
             errors |= {f"{name}_{kind}": values for kind, values in means.items()}
         return errors
-
-
-class Shuffler:
-    """A new order of the patterns for each epoch. A network's orders depend on its seed alone."""
-
-    def __init__(self, seeds: pd.Series, patterns: int):
-        distinct, self.owners = np.unique(seeds, return_inverse=True)
-        self.generators = [np.random.default_rng([ORDER_STREAM, seed]) for seed in distinct]
-        self.orders = np.tile(np.arange(patterns), (len(distinct), 1))
-
-    def next(self, rows: Tensor) -> Tensor:
-        """(len(rows), N)"""
-        for generator, order in zip(self.generators, self.orders, strict=True):
-            generator.shuffle(order)
-        return torch.from_numpy(self.orders[self.owners[rows.cpu().numpy()]]).to(rows.device)
 
 
 class Stack(NamedTuple):
@@ -146,13 +132,13 @@ class Stack(NamedTuple):
 
 def stack(sets: Sequence[Patterns], bias: bool, like: Tensor) -> Stack:
     """With the type and the device of `like`."""
-    counts = torch.tensor([one.inputs.shape[1] for one in sets])[:, None, None]
-    width = int(counts.max())
-    inputs, targets = (torch.zeros(len(sets), len(A), width, dtype=like.dtype) for A in sets[0])
-    for x, t, one in zip(inputs.numpy(), targets.numpy(), sets, strict=True):
-        x[:, : one.inputs.shape[1]], t[:, : one.inputs.shape[1]] = one
-    X = with_bias(inputs, bias).mul_(torch.arange(width) < counts)
-    return Stack(X.to(like), targets.to(like), (1 - counts.double() / width).to(like))
+    counts = np.array([one.inputs.shape[1] for one in sets])
+    width, (inputs, outputs) = counts.max(), map(len, sets[0])
+    X, T = (torch.zeros(len(sets), rows, width, dtype=like.dtype) for rows in (inputs + 1, outputs))
+    for x, t, count, one in zip(X.numpy(), T.numpy(), counts, sets, strict=True):
+        x[:-1, :count], x[-1, :count], t[:, :count] = one.inputs, bias, one.targets
+    padding = torch.from_numpy(1 - counts / width)[:, None, None]
+    return Stack(X.to(like), T.to(like), padding.to(like))
 
 
 def every(interval: int, epochs: int) -> list[int]:

@@ -26,8 +26,8 @@ class EstimatorJob(RuleJob):
         """The caller already holds the data, and `max_iter` is a bound that is seldom reached."""
         return super().size()._replace(patterns=1, data=1, record=1)
 
-    def _errors(self, network: Network, data: Mapping[str, Any]) -> dict[str, Tensor]:
-        errors = super()._errors(network, data)
+    def errors(self, network: Network, data: Mapping[str, Any]) -> dict[str, Tensor]:
+        errors = super().errors(network, data)
         if len(network) > 1:  # the others are the folds that cross-validate the first
             folds = {name: v[1:].mean() for name, v in errors.items() if name.startswith("val_")}
             errors |= {name: mean.expand(len(network)) for name, mean in folds.items()}

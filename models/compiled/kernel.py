@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -59,6 +60,10 @@ class Kernel(NamedTuple):
 _kernels: dict[Hashable, Kernel | None] = {}
 
 
+def forget_kernels() -> None:
+    _kernels.clear()
+
+
 class Call:
     """`function(*arguments, x, t)` on batches of X and T. Raises `Untraceable` if it cannot be."""
 
@@ -84,7 +89,7 @@ class Call:
         key = behaviour, inspection.key, layout
         if key not in _kernels:
             if len(_kernels) >= MOST_KERNELS:
-                _kernels.clear()
+                forget_kernels()
             _kernels[key] = _compile(function, arguments, layout)
         if (kernel := _kernels.get(key)) is None:
             raise Untraceable
@@ -142,25 +147,38 @@ def _memory(tensors: Sequence[Tensor], P: int) -> tuple[list[np.ndarray], tuple[
 
     Tensors that share memory share cells. One without a float32 row a network has no place.
     """
-    sharing: dict[int, list[int]] = {}
-    for index, tensor in enumerate(tensors):
-        if _is_plain(tensor) and tensor.shape[:1] == (P,) and tensor.numel():
-            sharing.setdefault(tensor.untyped_storage().data_ptr(), []).append(index)
-    storages, cells = [], 0
-    views: list[View | None] = [None] * len(tensors)
-    for indices in sharing.values():
-        group = [tensors[index] for index in indices]
-        places = [(int(A.storage_offset()), A.shape[1:], A.stride()[1:]) for A in group]
-        first = min(offset for offset, _, _ in places)
-        last = max(o + sum(map(operator.mul, shape, s)) - sum(s) for o, shape, s in places)
-        length, stride = last + 1 - first, group[0].stride(0)
-        rows_apart = stride >= length and all(A.stride(0) == stride for A in group)
-        require(P == 1 or rows_apart)
-        storages.append(group[0].as_strided((P, length), (stride, 1), first).numpy())
-        for index, (offset, shape, strides) in zip(indices, places, strict=True):
-            views[index] = View(cells + offset - first, shape, strides)
+    owners: dict[int, int] = {}  # for each storage, the first tensor in it
+    places = tuple(
+        (
+            owners.setdefault(A.untyped_storage().data_ptr(), k),
+            A.storage_offset(),
+            A.shape,
+            A.stride(),
+        )
+        if _is_plain(A) and A.shape[:1] == (P,) and A.numel()
+        else None
+        for k, A in enumerate(tensors)
+    )
+    spans, views = _arrange(places, P)
+    return [tensors[owner].as_strided(*span).numpy() for owner, span in spans.items()], views
+
+
+@lru_cache(MOST_KERNELS)
+def _arrange(places: tuple[Any, ...], P: int) -> tuple[dict[int, Any], tuple[View | None, ...]]:
+    """For each storage the shape, strides and offset of the part in use, and then the views."""
+    spans, shifts, cells = {}, {}, 0
+    for owner in dict.fromkeys(place[0] for place in places if place):
+        group = [place[1:] for place in places if place and place[0] == owner]
+        first = min(offset for offset, _, _ in group)
+        last = max(
+            o + int(np.dot(np.subtract(shape, 1)[1:], steps[1:])) for o, shape, steps in group
+        )
+        length, [stride, *others] = last + 1 - first, {steps[0] for _, _, steps in group}
+        rows_lie_apart = stride >= length and not others
+        require(P == 1 or rows_lie_apart)
+        spans[owner], shifts[owner] = ((P, length), (stride, 1), first), cells - first
         cells += length
-    return storages, tuple(views)
+    return spans, tuple(p and View(shifts[p[0]] + p[1], p[2][1:], p[3][1:]) for p in places)
 
 
 def _compile(

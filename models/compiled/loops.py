@@ -31,18 +31,22 @@ class Trace(NamedTuple):
     """The rows of `out`."""
 
 
+def _row_start(code: Assembly, first_row: str, row: Scalar) -> str:
+    return code.address(first_row, code("mul i64 %{}.row, {}".format(*row.operands)))
+
+
 def networks_in_lanes(trace: Trace, code: Assembly) -> None:
     """A step takes one pattern, for a whole block of networks."""
 
     def read(source: Scalar) -> str:
         if source.instruction is CELL:
             return code.load(code.address(cells, source.operands[0], "%F"))
-        name, row = source.operands
-        return code.gather(code.address(f"%{name}", code(f"mul i64 %{name}.row, {row}")), at[name])
+        return code.gather(rows[source], at[source.operands[0]])
 
     def times(vector: str, stride: str) -> str:
         return code(f"mul %L {vector}, {code.spread(stride, 'L')}")
 
+    rows = {row: _row_start(code, f"%{row.operands[0]}", row) for row in trace.data}
     with code.loop(0, "%P", code.lanes) as network:
         cells = code.address("%state", network, f"[{trace.cells} x float]")
         last = code.spread(code("sub i64 %P, 1"), "L")  # spare lanes read the last network's data
@@ -77,8 +81,7 @@ def patterns_in_lanes(trace: Trace, code: Assembly) -> None:
     def read_in_loop(source: Scalar) -> str:
         if source.instruction is not ROW:
             return read_fixed(source)
-        name, row = source.operands
-        place = code.address(here[name], code(f"mul i64 %{name}.row, {row}"))
+        place = _row_start(code, here[source.operands[0]], source)
         return code(f"call %F @llvm.masked.load(ptr align 4 {place}, %B {present}, %F poison)")
 
     def read_after_loop(source: Scalar) -> str:

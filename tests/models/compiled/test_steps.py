@@ -66,7 +66,7 @@ def test_measures_and_gradients_equal_the_plain_ones(oracle, plainly, seed):
         means = mean_loss(network, X, T), mean_gradient(network, X, T)
         return network.predict(X), means, measure(network, X, T, measures)
 
-    kernel._kernels.clear()
+    kernel.forget_kernels()
     ours = results()
     assert len(kernel._kernels) == 4 and all(kernel._kernels.values())
     with plainly():
@@ -290,7 +290,7 @@ def test_a_mistake_in_a_rule_or_an_order_raises_torchs_own_error():
 
 
 def test_other_data_and_populations_reuse_the_kernel():
-    kernel._kernels.clear()
+    kernel.forget_kernels()
     for networks, patterns in (3, 20), (40, 9), (2, 100):
         network, X, T = linear_case(networks, patterns)
         DeltaRule(network, 0.01 * networks).epoch(X, T, 1)
