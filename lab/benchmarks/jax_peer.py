@@ -3,24 +3,45 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib.util import find_spec
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import loky
 import numpy as np
 
-Timing = tuple[float, float, float]
-"""The error, the seconds of the first call, which compiles, and those of the second."""
+if TYPE_CHECKING:
+    from .race import Entrant
+
+Timing = tuple[Any, float, float]
+"""What was fitted or scored, the seconds of the first call, which compiles, and of the second."""
 
 
-def in_new_process(function: Callable[..., Timing], *arguments: object) -> Timing:
-    """So that each round compiles anew, and JAX's threads stay out of a process that forks."""
+def entrants(
+    score: Callable[[Any, float], Any], function: Any, *arguments: object
+) -> "list[Entrant]":
+    """With compilation and without, or none if JAX is not installed.
+
+    Each round has a new process, which compiles anew and keeps JAX's threads from one that forks.
+    """
+    from .race import Entrant  # which imports torch: the new process can do without
+
     flags = f"--xla_force_host_platform_device_count={loky.cpu_count()}"
-    with loky.ProcessPoolExecutor(1, env={"XLA_FLAGS": flags, "JAX_PLATFORMS": "cpu"}) as pool:
-        return pool.submit(function, *arguments).result()
+    latest: list[Any] = []
+
+    def first_call() -> Any:
+        with loky.ProcessPoolExecutor(1, env={"XLA_FLAGS": flags, "JAX_PLATFORMS": "cpu"}) as pool:
+            latest[:] = pool.submit(function, *arguments).result()
+        return score(latest[0], latest[1])
+
+    both = [
+        Entrant("JAX, with compilation", first_call, compiling=True),
+        Entrant("JAX, compiled", lambda: score(latest[0], latest[2])),
+    ]
+    return both if find_spec("jax") else []
 
 
-def _timed(fit: Callable[..., Any], summarise: Callable[[Any], Any], *by_seed: Any) -> Timing:
+def _timed(fit: Callable[..., Any], *by_seed: Any) -> Timing:
     import jax
 
     seeds = len(jax.tree.leaves(by_seed)[0])
@@ -29,16 +50,17 @@ def _timed(fit: Callable[..., Any], summarise: Callable[[Any], Any], *by_seed: A
     compiled, seconds = jax.pmap(jax.vmap(fit)), []
     for _ in range(2):
         started = time.perf_counter()
-        errors = np.asarray(compiled(*shared_out))
+        results = jax.block_until_ready(compiled(*shared_out))
         seconds.append(time.perf_counter() - started)
-    return float(summarise(errors)), seconds[0], seconds[1]
+    results = jax.tree.map(lambda a: np.asarray(a).reshape(seeds, *a.shape[2:]), results)
+    return results, seconds[0], seconds[1]
 
 
-def _layers(sizes: Sequence[int], seeds: int, gain: float) -> list[tuple[np.ndarray, np.ndarray]]:
+def _layers(sizes: Sequence[int], seeds: int) -> list[tuple[np.ndarray, np.ndarray]]:
     rng = np.random.default_rng(0)
     return [
         (
-            rng.normal(0, (gain / fan_in) ** 0.5, (seeds, units, fan_in)).astype("f"),
+            rng.normal(0, fan_in**-0.5, (seeds, units, fan_in)).astype("f"),
             np.zeros((seeds, units, 1), "f"),
         )
         for fan_in, units in pairwise(sizes)
@@ -52,11 +74,11 @@ def _forward(unit: Callable[[Any], Any], layers: Any, x: Any) -> Any:
 
 
 def mackey(blocks: Any, seeds: int, epochs: int, rate: float) -> Timing:
-    """Full-batch Adam, keeping the best weights on validation."""
+    """Full-batch Adam, keeping the best weights on validation. Gives each seed's later errors."""
     import jax
     import jax.numpy as jnp
 
-    train, val, test = ((x.T.astype("f"), y.astype("f")) for x, y in blocks)
+    train, val, *unseen = ((x.T.astype("f"), y.astype("f")) for x, y in blocks)
     each = jax.tree.map
 
     def mse(layers: Any, x: Any, y: Any) -> Any:
@@ -78,13 +100,18 @@ def mackey(blocks: Any, seeds: int, epochs: int, rate: float) -> Timing:
         state, _ = jax.lax.scan(
             epoch, (layers, zeros, zeros, layers, jnp.inf), jnp.arange(1.0, epochs + 1)
         )
-        return mse(state[3], *test)
+        return state[3]
 
-    return _timed(fit, np.median, _layers((5, 8, 6, 1), seeds, 1))
+    best, first, again = _timed(fit, _layers((5, 8, 6, 1), seeds))
+    errors = [jax.vmap(mse, (0, None, None))(best, *block) for block in (val, *unseen)]
+    return np.array(errors).T, first, again
 
 
-def moons(train: Any, test: Any, epochs: int, rate: float) -> Timing:
-    """Stochastic descent. Each set is inputs and one-hot targets, both (seeds, 2, N)."""
+def moons(weights: Any, train: Any, test: Any, epochs: int, rate: float) -> Timing:
+    """Stochastic descent from our own first weights. Its shuffles are made before the clock starts.
+
+    Each set is inputs and one-hot targets, both (seeds, 2, N). Gives each seed's test errors.
+    """
     import jax
     import jax.numpy as jnp
 
@@ -105,4 +132,4 @@ def moons(train: Any, test: Any, epochs: int, rate: float) -> Timing:
         layers, _ = jax.lax.scan(update, layers, (train[0].T[order], train[1].T[order]))
         return jnp.mean(logits(layers, test[0]).argmax(0) != test[1].argmax(0))
 
-    return _timed(fit, np.mean, _layers((2, 20, 2), seeds, 2), orders, train, test)
+    return _timed(fit, [(W[:, :, :-1], W[:, :, -1:]) for W in weights], orders, train, test)

@@ -1,7 +1,8 @@
 """64 seeds of 5-8-6-1 on Mackey–Glass, against scikit-learn, plain Lightning and JAX."""
 
-from functools import partial
-from importlib.util import find_spec
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import loky
@@ -10,26 +11,34 @@ import torch
 from lightning.pytorch import LightningModule, Trainer
 
 from perceptron_lab.datamodules.series_datamodule import OneBatch
+from perceptron_lab.datamodules.windows import BLOCKS
 from perceptron_lab.engine.lightning_loop import quietly
 from perceptron_lab.engine.workers import run_tasks
 from perceptron_lab.experiments.benchmark.settings import Benchmark
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
-from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
+from perceptron_lab.models.activations import FORECASTING_UNIT, HIDDEN_UNITS
+from perceptron_lab.models.network import outputs
 
 from . import jax_peer, sklearn_peer
-from .race import Contest, Entrant
+from .race import Contest, Entrant, Outcome, timed, with_and_without_compiling
 
 ADAM_RATE = 0.03
+BUDGETS = (8, 10, 12, 16, 20, 30)
+"""The limits on our epochs, among which validation picks the one that matches a peer."""
+LONG_SERIES = 60_000
+"""Rows. Its test block of 10,000 is the fresh stretch; the usual 200 rows are mostly luck."""
 Blocks = sklearn_peer.Blocks
 
 
+@cache
 def standard_blocks() -> tuple[Blocks, float]:
     """The standardised blocks, a row a pattern, and the factor back to the series' own MSE."""
     problem = mackey_problem(FitMackey())
     scaling = problem.scaling()
-    windows = (problem.windows(block) for block in ("train", "val", "test"))
+    fresh = mackey_problem(FitMackey(rows=LONG_SERIES)).windows("test")
+    windows = [*(problem.windows(block) for block in BLOCKS), fresh]
     blocks = [(scaling.inputs(x)[0].T, scaling.targets(x, y)[0, 0]) for _, x, y in windows]
     return blocks, scaling.scale.item() ** 2
 
@@ -37,49 +46,61 @@ def standard_blocks() -> tuple[Blocks, float]:
 def contests(settings: Benchmark) -> list[Contest]:
     seeds, epochs = (4, 50) if settings.quick else (64, 1000)
     blocks, unit = standard_blocks()
-    few = min(seeds, 2 * loky.cpu_count())
 
-    def median_of(fit: Any, count: int, *arguments: object) -> float:
-        tasks = [partial(fit, blocks, seed, *arguments) for seed in range(count)]
-        return float(np.median(run_tasks(tasks, ""))) * unit
-
-    def jax_with(compilation: bool) -> tuple[float, float]:
-        error, first, again = jax_peer.in_new_process(
-            jax_peer.mackey, blocks, seeds, epochs, ADAM_RATE
+    def one_at_a_time(name: str, fit: Callable[..., list[float]], count: int) -> Entrant:
+        count = min(seeds, count)
+        tasks = [partial(fit, blocks, seed, epochs) for seed in range(count)]
+        label = f"{name} ({count} timed)"
+        return Entrant(
+            label,
+            lambda: _outcome(*timed(partial(run_tasks, tasks))),
+            scale=seeds / count,
+            once=True,
         )
-        return error * unit, first if compilation else again
+
+    def ours(name: str, **flags: Any) -> Entrant:
+        return Entrant(f"ours, {name}", partial(_ours, FitMackey(seeds=seeds, **flags)), ours=True)
 
     entrants = [
-        *(
-            Entrant(f"ours, --epochs {budget}", partial(_ours, seeds, budget), ours=True)
-            for budget in (12, 16, 20, 25, 30)
+        *with_and_without_compiling("ours, defaults", partial(_ours, FitMackey(seeds=seeds))),
+        *(ours(f"--epochs {budget}", epochs=budget) for budget in BUDGETS),
+        ours("the peers' Adam", optimizer="adam", activation="tanh", epochs=epochs, weight_decay=0),
+        one_at_a_time(
+            "scikit-learn, tanh, L-BFGS", sklearn_peer.lbfgs_errors, 8 * loky.cpu_count()
         ),
-        Entrant("ours, defaults", partial(_ours, seeds, None), ours=True),
+        one_at_a_time("Lightning, one network at a time", _lightning_errors, 2 * loky.cpu_count()),
+        *jax_peer.entrants(_outcome, jax_peer.mackey, blocks, seeds, epochs, ADAM_RATE),
+    ]
+    usual = FitMackey(seeds=seeds) if settings.quick else FitMackey()
+    forecasters = [
         Entrant(
-            "scikit-learn, tanh, L-BFGS",
-            partial(median_of, sklearn_peer.lbfgs_error, seeds, epochs),
-            once=True,
-        ),
-        Entrant(
-            f"Lightning, one network at a time ({few} timed)",
-            partial(median_of, _lightning_error, few, epochs),
-            scale=seeds / few,
-            once=True,
+            name, partial(_ours, replace(usual, activation=name), mean=True), ours=True, once=True
+        )
+        for name in sorted(HIDDEN_UNITS, key=lambda name: name != FORECASTING_UNIT)
+    ]
+    chance = unit * float(np.mean(blocks[2][1] ** 2))  # of predicting the training block's mean
+    return [
+        Contest(f"Mackey–Glass, {seeds} seeds", "median test MSE", entrants, chance=chance),
+        Contest(
+            f"Mackey–Glass, mean of {usual.seeds} networks", "test MSE", forecasters, chance=chance
         ),
     ]
-    if find_spec("jax"):
-        entrants.append(Entrant("JAX, with compilation", partial(jax_with, True)))
-        entrants.append(Entrant("JAX, compiled", partial(jax_with, False)))
-    return [Contest(f"Mackey–Glass, {seeds} seeds", "median test MSE", entrants)]
 
 
-def _ours(seeds: int, epochs: int | None) -> float:
-    settings = FitMackey(seeds=seeds, epochs=epochs)
-    problem = mackey_problem(settings)
-    history = train_candidates(
-        [Candidate(problem, settings.layers, [settings.weight_decay])], settings
-    ).pick()
-    return with_test_errors(history, problem)["test_mse"].median()
+def _outcome(errors: Any, seconds: float) -> Outcome:
+    """From each network's standardised MSE on validation, test and the fresh stretch."""
+    val, test, fresh = np.median(errors, 0) * standard_blocks()[1]
+    return Outcome(test, seconds, val, fresh)
+
+
+def _ours(settings: FitMackey, mean: bool = False) -> Outcome:
+    """The median network's errors, or those of the networks' mean."""
+    candidate = Candidate(mackey_problem(settings), settings.layers, [settings.weight_decay])
+    study, seconds = timed(partial(train_candidates, [candidate], settings))
+    network, (_, *unseen) = study.pick().network, standard_blocks()[0]
+    misses = [outputs(network, x.T)[:, 0] - y for x, y in unseen]  # (P, N) each
+    misses = [miss.mean(0, keepdims=True) for miss in misses] if mean else misses
+    return _outcome(np.transpose([np.mean(miss**2, 1) for miss in misses]), seconds)
 
 
 class UsualModule(LightningModule):
@@ -104,8 +125,8 @@ class UsualModule(LightningModule):
         return torch.optim.Adam(self.parameters(), ADAM_RATE, fused=True)
 
 
-def _lightning_error(blocks: Blocks, seed: int, epochs: int) -> float:
-    train, val, test = (OneBatch(*(torch.tensor(a).float() for a in block)) for block in blocks)
+def _lightning_errors(blocks: Blocks, seed: int, epochs: int) -> list[float]:
+    train, val, *unseen = (OneBatch(*(torch.tensor(a).float() for a in block)) for block in blocks)
     with torch.random.fork_rng(), quietly():
         torch.manual_seed(seed)
         module = UsualModule()
@@ -113,4 +134,4 @@ def _lightning_error(blocks: Blocks, seed: int, epochs: int) -> float:
             module, train, val
         )
     module.net.load_state_dict(module.best)
-    return module.training_step(test.batch).item()
+    return [module.training_step(loader.batch).item() for loader in (val, *unseen)]

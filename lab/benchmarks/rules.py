@@ -1,6 +1,5 @@
 """The sequential perceptron and delta rules, with an error curve, against `partial_fit`."""
 
-from dataclasses import replace
 from functools import partial
 
 import loky
@@ -8,11 +7,14 @@ import numpy as np
 from sklearn.linear_model import Perceptron, SGDRegressor
 
 from perceptron_lab.datamodules.patterns import Patterns, gaussians, generator
-from perceptron_lab.engine.rule_loop import train_all
+from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.engine.workers import run_tasks
 from perceptron_lab.experiments.benchmark.settings import Benchmark
 from perceptron_lab.experiments.fit_perceptron.settings import FitPerceptron
-from perceptron_lab.experiments.fit_perceptron.single_layer import RULES, single_layer_job
+from perceptron_lab.experiments.fit_perceptron.single_layer import (
+    SINGLE_LAYER_RULES,
+    single_layer_job,
+)
 from perceptron_lab.output.labels import grid
 
 from .race import Contest, Entrant
@@ -21,35 +23,36 @@ RATE = 0.001
 
 
 def contests(settings: Benchmark) -> list[Contest]:
-    """On overlapping classes, where the perceptron errs often and so can skip the least."""
-    seeds, epochs = (4, 5) if settings.quick else (100, 100)
+    """On overlapping classes, where the perceptron rule never stops early."""
+    seeds, epochs = (20, 5) if settings.quick else (100, 100)
     defaults = FitPerceptron()
     classes = gaussians(defaults.overlapping_means, defaults.overlapping_spread)
     sets = [classes.draw(defaults.points, generator(seed)) for seed in range(seeds)]
 
-    def ours(rule: str, jobs: int | None) -> float:
+    def ours(rule: str) -> float:
         labels = grid(optimizer=[rule], lr=[RATE], seed=range(seeds))
-        job = single_layer_job(labels, {"train": sets}, epochs, batch_size=1)
-        history = train_all([job], replace(defaults, jobs=jobs)).pick()
-        return float(history.curves["train_error"][1:].mean())
+        job = single_layer_job(
+            labels, lambda rows: {"train": [sets[s] for s in rows["seed"]]}, epochs, batch_size=1
+        )
+        return float(train_all([job], defaults).histories[0].curves["train_error"][1:].mean())
 
     def peer(rule: str) -> float:
         cores = min(seeds, loky.cpu_count())
         tasks = [partial(_curves, rule, sets[core::cores], epochs) for core in range(cores)]
-        return float(np.vstack(run_tasks(tasks, "")).mean())
+        return float(np.vstack(run_tasks(tasks)).mean())
 
     return [
         Contest(
             f"sequential {rule} rule, {seeds} seeds",
             "mean of the training-error curves",
             [
-                Entrant("ours, one core", partial(ours, rule, 1), ours=True),
-                Entrant("ours, all cores", partial(ours, rule, None), ours=True),
+                Entrant("ours", partial(ours, rule), ours=True),
                 Entrant("scikit-learn, partial_fit", partial(peer, rule)),
             ],
             slack=0.01,
+            chance=0.5,
         )
-        for rule in RULES
+        for rule in SINGLE_LAYER_RULES
     ]
 
 

@@ -11,32 +11,33 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neural_network import MLPRegressor
 
 Blocks = Sequence[tuple[np.ndarray, np.ndarray]]
-"""Inputs and targets for training, validation and test."""
+"""Inputs and targets for training, validation, test, and a long fresh stretch of the series."""
 
 LBFGS = {"activation": "tanh", "solver": "lbfgs", "tol": 1e-7}
 
 
-def lbfgs_error(
+def lbfgs_errors(
     blocks: Blocks,
     seed: int,
     iterations: int,
     layers: tuple[int, ...] = (8, 6),
     alpha: float = 4e-3,
-) -> float:
-    """The default `alpha` is our weight decay in scikit-learn's terms."""
-    train, _, (inputs, targets) = blocks
+) -> list[float]:
+    """The MSE on each block but the first. The default `alpha` is our weight decay."""
+    train, *unseen = blocks
     model = MLPRegressor(
         hidden_layer_sizes=layers, alpha=alpha, max_iter=iterations, random_state=seed, **LBFGS
     )
     with warnings.catch_warnings(action="ignore"):
-        return float(np.mean((model.fit(*train).predict(inputs) - targets) ** 2))
+        model.fit(*train)
+    return [float(np.mean((model.predict(x) - y) ** 2)) for x, y in unseen]
 
 
 def grid_search(
     blocks: Blocks, widths: Sequence[int], decays: Sequence[float], seeds: int, iterations: int
 ) -> float:
     """Select by the median over seeds on validation, and return the choice's median test MSE."""
-    (x, y), (val_x, val_y), _ = blocks
+    (x, y), (val_x, val_y), *_ = blocks
     alphas = [decay * len(y) / 2 for decay in decays]
     grid = {"alpha": alphas, "hidden_layer_sizes": widths, "random_state": range(seeds)}
     search = GridSearchCV(
@@ -50,7 +51,7 @@ def grid_search(
     scores = np.median(search.cv_results_["mean_test_score"].reshape(len(alphas), -1, seeds), 2)
     row, column = divmod(int(scores.argmax()), len(widths))
     choice = (widths[column],), alphas[row]
-    return float(np.median([lbfgs_error(blocks, s, iterations, *choice) for s in range(seeds)]))
+    return float(np.median([lbfgs_errors(blocks, s, iterations, *choice)[1] for s in range(seeds)]))
 
 
 if __name__ == "__main__":

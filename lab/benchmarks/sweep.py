@@ -1,8 +1,6 @@
 """The clean sweep against `GridSearchCV`, each as a whole process, imports included."""
 
 import pickle
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,13 +8,9 @@ from perceptron_lab.experiments.benchmark.settings import Benchmark
 from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
 from perceptron_lab.output.run_folder import SUMMARY, read_json
 
+from .commands import command, python
 from .mackey import standard_blocks
 from .race import Contest, Entrant
-
-
-def _python(module: str, *arguments: object) -> str:
-    command = [sys.executable, "-m", f"perceptron_lab.{module}", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def contests(settings: Benchmark) -> list[Contest]:
@@ -25,7 +19,7 @@ def contests(settings: Benchmark) -> list[Contest]:
 
     def ours() -> float:
         with TemporaryDirectory() as folder:
-            _python("scripts.main", "sweep-mackey", "--seeds", grid.seeds, "--out", folder)
+            command("sweep-mackey", folder, "--seeds", grid.seeds)
             return read_json(Path(folder, SUMMARY))["test_mse_median"]
 
     def peer() -> float:
@@ -35,7 +29,7 @@ def contests(settings: Benchmark) -> list[Contest]:
             task.write_bytes(
                 pickle.dumps((blocks, grid.layers, grid.weight_decay, grid.seeds, iterations))
             )
-            return float(_python("benchmarks.sklearn_peer", task)) * unit
+            return float(python("-m", "perceptron_lab.benchmarks.sklearn_peer", task)) * unit
 
     entrants = [Entrant("ours", ours, ours=True), Entrant("GridSearchCV, L-BFGS", peer, once=True)]
     return [Contest("clean sweep, whole process", "median test MSE of the choice", entrants)]

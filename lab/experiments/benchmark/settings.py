@@ -13,8 +13,8 @@ class Benchmark(Command):
     name = "benchmark"
     in_python = False
     only: Annotated[
-        tuple[Literal["mackey", "sweep", "rules", "moons", "estimators"], ...],
+        tuple[Literal["mackey", "sweep", "rules", "moons", "estimators", "commands"], ...],
         Flag("the contests to run", grid=True),
-    ] = ("mackey", "sweep", "rules", "moons", "estimators")
+    ] = ("mackey", "sweep", "rules", "moons", "estimators", "commands")
     repeats: Annotated[int, Flag("interleaved rounds; the median time counts", 1, 20)] = 3
     quick: Quick = False
