@@ -40,11 +40,6 @@ class Clock:
     slots: tuple[int, ...] = ()
     """The ticks of a week, or the months of a year, that occur. Empty if all do."""
 
-    def __post_init__(self) -> None:
-        if self.unit in ("microsecond", "weekday", "month_end", "month") and not self.days:
-            for name, value in _version_1_unit(asdict(self)).items():
-                object.__setattr__(self, name, value if name == "unit" else tuple(value))
-
     def at(self, positions: np.ndarray) -> pd.Index:
         """The times: numbers, durations or dates. Positions may lie outside the series."""
         ticks = self.start + np.asarray(positions) * self.step

@@ -38,9 +38,9 @@ class Series(NamedTuple):
     def describe(self) -> str:
         """All that was understood, in plain sentences."""
         gaps = int(np.isnan(self.values).sum())
-        text = f"Read {len(self.values) - gaps:,} values" + (
-            f" of {self.name}" if self.name else ""
-        )
+        text = f"Read {len(self.values) - gaps:,} values"
+        if self.name:
+            text += f" of {self.name}"
         if self.clock != Clock():
             first, last = map(time_in_words, self.clock.at(np.array([0, len(self.values) - 1])))
             in_utc = " UTC" if self.clock.unit == "utc" and not self.clock.zone else ""

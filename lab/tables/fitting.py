@@ -43,7 +43,7 @@ class Learner:
     """0 for a regression."""
     layers: tuple[int, ...]
     activation: str
-    lr: float
+    lr: float | None
     epochs: int
     weight_decay: float | None
     seed: int
@@ -85,7 +85,7 @@ class Learner:
         estimator = (MLPClassifier if self.classes else MLPRegressor)(
             self.layers,
             self.activation,
-            learning_rate_init=self.lr,
+            learning_rate_init=self.lr or "auto",
             max_iter=recipe.epochs,
             early_stopping=stop_early,
             validation_fraction=0.1 if len(y) >= LARGE_TABLE else 0.2,

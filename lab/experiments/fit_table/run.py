@@ -136,9 +136,10 @@ def _refitted(
     X, y = encoding.matrix(examples.values), examples.targets
     recipe = learner.choose(X, y)
     network = learner.network(learner.fit(X, y, recipe))
-    return TableModel(
+    model = TableModel(
         network, encoding, examples.inputs, examples.target, examples.classes, settings.missing
-    ), recipe
+    )
+    return model, recipe
 
 
 def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples) -> dict[str, str]:

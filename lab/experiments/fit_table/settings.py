@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from perceptron_lab.reading import TableReading
-from perceptron_lab.settings import Activation, Command, Epochs, Flag, Layers, Rate, Seed
+from perceptron_lab.settings import Activation, Command, Epochs, Flag, Layers, Seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +23,8 @@ class FitTable(Command, TableReading):
     weight_decay: Annotated[
         float | None, Flag("the weight decay λ (default: chosen on validation)", 0)
     ] = None
-    lr: Rate = 0.02
+    lr: Annotated[
+        float | None, Flag("the learning rate η (default: by the number of inputs)", 0, above=True)
+    ] = None
     epochs: Epochs = 200
     seed: Seed = 0
