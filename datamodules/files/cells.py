@@ -88,8 +88,10 @@ def looks_like(cell: str, kind: Kind = "number") -> bool:
 
 
 def sample(cells: pd.Series, size: int = SAMPLE) -> pd.Series:
-    """Spread over the whole column, so that a title and a footer cannot outvote the data."""
-    return cells.iloc[:: len(cells) // size + 1]
+    """From the whole column, always the same. Even steps would fall in with a season."""
+    if len(cells) <= size:
+        return cells
+    return cells.iloc[np.sort(np.random.default_rng(0).choice(len(cells), size, replace=False))]
 
 
 def kind_of(column: pd.Series) -> Kind:

@@ -84,10 +84,8 @@ def is_compact_date(cells: pd.Series) -> bool:
 def is_time_of_day(table: Table, name: str) -> bool:
     """13.00.00 looks like a date, but for its month 00."""
     cells = sample(table.cells[name])
-    is_dotted = (
-        cells.str.fullmatch(r"\d\d?\.\d\d\.\d\d").all() and cells.str.contains(r"\.00\.").any()
-    )
-    return table.kinds[name] == "clock" or bool(is_dotted)
+    is_dotted = cells.str.fullmatch(r"\d\d?\.\d\d\.\d\d").all()
+    return table.kinds[name] == "clock" or bool(is_dotted and cells.str.contains(r"\.00\.").any())
 
 
 def time_candidates(table: Table, values: str | None) -> list[list[str]]:
@@ -121,14 +119,17 @@ def _with_finer_parts(
         return chosen  # it has its own times of day
     if part == "day" and clocks:
         return [*chosen, clocks[0]]
-    following = [n for n in names[names.index(chosen[-1]) + 1 :][:1] if n != list(table.kinds)[-1]]
-    needs_more = table.cells[chosen].head(SAMPLE).duplicated().mean() > 0.25
+    # Without names, as in "2010 1 300.03", the next column counts while the times repeat.
+    following = names[names.index(chosen[-1]) + 1 :][:1]
+    unnamed = [n for n in following if is_unnamed(n) or folded(n) == "mm"]
+    unnamed = [n for n in unnamed if n != list(table.kinds)[-1]]
+    times_repeat = table.cells[chosen].head(SAMPLE).duplicated().mean() > 0.25
     for finer in FINER.get(part, ()):
         named = [n for n in names if part_named(n) == finer and n not in chosen]
-        # Without names, as in "2010 1 300.03", the next column counts while the times repeat.
-        unnamed = [n for n in following if is_unnamed(n) or folded(n) == "mm"]
-        may_be_a_value = finer in ("hour", "minute", "second", "period")
-        for name in named + unnamed if needs_more else [] if may_be_a_value else named:
+        may_be_a_value = finer in ("hour", "minute", "second", "period")  # "min" may be a minimum
+        if may_be_a_value and not times_repeat:
+            continue
+        for name in named + unnamed if times_repeat else named:
             if _holds_part(table, name, finer):
                 return _with_finer_parts(table, [*chosen, name], finer, names, clocks)
     return chosen
@@ -149,7 +150,10 @@ def is_counter(table: Table, name: str) -> bool:
         return False
     if is_compact_date(cells):
         return True
-    steps = np.diff(numbers(cells, table.separator))
+    try:
+        steps = np.diff(numbers(cells, table.separator))
+    except InputError:  # a column's faults matter only if it is used
+        return bool(is_named)
     if is_named:  # it may stand still, in a file of several series
         return _runs_one_way(steps[steps != 0])
     if table.of_kind("date") and not has_word(name, COUNTER_WORDS):

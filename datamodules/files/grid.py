@@ -15,6 +15,7 @@ from .spacing import Fit, even, off_grid, on_the_wall_clock, usual
 from .zones import summer_time_readings, zone_name
 
 MAX_LENGTH = 5_000_000
+ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 class Times(NamedTuple):
@@ -74,9 +75,6 @@ def best_grid(
             f"as in --time {shlex.quote(f'{column}={plausible[0].times.order}')}"
         )
     return plausible[0]
-
-
-ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 def _reading_in_words(times: Times) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 
 from .cells import UNCOMPUTED, folded, is_gap, is_missing, listing, looks_like, refuse
-from .columns import COUNTER_WORDS, has_word, part_named, words_of
+from .columns import COUNTER_WORDS, DATE_WORDS, has_word, part_named, words_of
 from .numbers import numbers, without_codes
 from .table_file import Table, is_unnamed
 
@@ -19,8 +19,8 @@ FEW_VALUES = 20
 ID_NAMES = r"(.* )?(id|uuid|guid)|id .*|index|idx|row|#"
 # These are identifiers only if nearly every row has its own value.
 ID_ENDINGS = (
-    r"(.* )?(\w+id|no|nr|num|number|key|code|ref|serial|ticket|invoice|order|account|customer"
-    r"|client|user|patient|subject|student|employee|sample|case|record|phone)"
+    r"(?!.*\bper )(.* )?(no|nr|num|number|key|code|ref|serial|ticket|invoice|order|account|customer"
+    r"|client|user|member|patient|subject|student|employee|sample|case|record|phone|[pu]id)(id)?"
 )
 IDENTIFIER = "identifiers, codes and free text are no inputs (--keep overrides)"
 ROW_NUMBER = "a running number is an identifier, not an input (--keep overrides)"
@@ -61,7 +61,8 @@ def _why_useless(table: Table, name: str) -> str | None:
     if cells.nunique() < 2 or (kind == "empty" and len(values) < 2):
         return "the same in every row"
     is_few = len(values) <= FEW_VALUES and 2 * len(values) <= len(cells)
-    if kind in ("date", "clock") and not is_few:
+    is_time = kind in ("date", "clock") or re.fullmatch(DATE_WORDS, words)
+    if is_time and not is_few:
         return "dates and times are no inputs"
     is_whole = not values.head(1000).str.match(r"[-+]?\d*[.,]\d*[1-9]").any()
     is_distinct = len(values) > 0.9 * len(cells)

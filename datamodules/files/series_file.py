@@ -75,25 +75,37 @@ def read_series(
         name = values_column(table, [each for columns in [asked, *guessed] for each in columns])
     if name in asked:
         raise InputError(f"column {name} cannot be both the time and the values")
-    candidates = [asked] * bool(asked) if time else time_candidates(table, name)
+    if not time:
+        candidates = time_candidates(table, name)
+    else:
+        candidates = [asked] if asked else []
 
-    values, notes = without_codes(table.numbers(name).to_numpy(), missing, name)
+    values, on_codes = without_codes(table.numbers(name).to_numpy(), missing, name)
     if candidates:
         columns, grid = _on_the_one_axis(table, candidates, order, values, name)
-        values, clock = grid.values, grid.clock
-        in_order = f", read {ORDERS[grid.times.order]}" if grid.times.order else ""
-        counts = f": 0 to {len(values) - 1}, in steps of 1" if clock == Clock() else ""
-        timing = f"The times are from {listing(columns)}{in_order}{counts}."
+        values, clock, on_times = grid.values, grid.clock, _where_the_times_are(columns, grid)
     else:
         columns, values, clock = [], _with_empty_rows(table, values), Clock()
-        timing = "The rows are taken as equal steps, oldest first."
-    if unused := [
-        n for n in table.kinds if n not in (name, *columns) and looks_like_time(table, n)
-    ]:
-        timing += f" Not used as time: {listing(unused)} (--time chooses)."
-    if is_unnamed(name) and len(table.kinds) > 1:
-        timing = f"The values are from {name}. {timing}"
-    return Series(values, clock, None if is_unnamed(name) else name, (*table.notes, timing, *notes))
+        on_times = "The rows are taken as equal steps, oldest first."
+    notes = (*table.notes, on_times, *_on_other_columns(table, name, columns), *on_codes)
+    return Series(values, clock, None if is_unnamed(name) else name, notes)
+
+
+def _where_the_times_are(columns: list[str], grid: Grid) -> str:
+    order = f", read {ORDERS[grid.times.order]}" if grid.times.order else ""
+    # `Series.describe` gives the span of any other clock.
+    span = f": 0 to {len(grid.values) - 1}, in steps of 1" if grid.clock == Clock() else ""
+    return f"The times are from {listing(columns)}{order}{span}."
+
+
+def _on_other_columns(table: Table, values: str, times: list[str]) -> list[str]:
+    others = [name for name in table.kinds if name not in (values, *times)]
+    notes = []
+    if is_unnamed(values) and len(table.kinds) > 1:
+        notes.append(f"The values are from {values}.")
+    if unused := [name for name in others if looks_like_time(table, name)]:
+        notes.append(f"Not used as time: {listing(unused)} (--time chooses).")
+    return notes
 
 
 def _with_empty_rows(table: Table, values: np.ndarray) -> np.ndarray:

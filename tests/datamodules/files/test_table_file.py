@@ -158,7 +158,7 @@ def test_of_two_sheets_with_data_the_user_chooses(book):
 
 
 def test_an_error_cell_is_a_gap_and_an_uncomputed_formula_is_refused(book):
-    path = book(data={"date": DAYS, "v": ["#DIV/0!", *VALUES[1:]], "w": ["=B2*2"] * 30})
+    path = book(data={"date": DAYS, "w": ["=C2*2"] * 30, "v": ["#DIV/0!", *VALUES[1:]]})
     np.testing.assert_array_equal(read_series(path, "v").values, [np.nan, *VALUES[1:]])
     with pytest.raises(InputError, match=r"row 2 of column w .* open the workbook .* save it"):
         read_series(path, "w")
