@@ -75,10 +75,9 @@ def read_series(
         name = values_column(table, [each for columns in [asked, *guessed] for each in columns])
     if name in asked:
         raise InputError(f"column {name} cannot be both the time and the values")
-    if not time:
-        candidates = time_candidates(table, name)
-    else:
-        candidates = [asked] if asked else []
+    candidates = [] if time else time_candidates(table, name)
+    if asked:
+        candidates.append(asked)
 
     values, on_codes = without_codes(table.numbers(name).to_numpy(), missing, name)
     if candidates:

@@ -12,7 +12,7 @@ from bs4.dammit import UnicodeDammit
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import PATTERNS, SAMPLE, looks_like
+from .cells import PATTERNS, SAMPLE, is_gap, looks_like
 from .sheet import Sheet, check_size
 
 NO_SEPARATOR = "\x1f"
@@ -132,6 +132,7 @@ def _merit(rows: list[list[str]]) -> Merit | None:
     if 2 * widths.total() <= len(rows):
         return None
     cells = [cell.strip() for row in rows[len(rows) // 2 :][:20] for cell in row[:50]]
+    cells = [cell for cell in cells if not is_gap(cell)]
     typed = sum(any(looks_like(cell, kind) for kind in PATTERNS) for cell in cells)
     even_rows = max(widths.values())
     return Merit(even_rows >= 0.8 * len(rows), typed == len(cells), typed, even_rows)

@@ -169,3 +169,8 @@ def test_a_damaged_workbook_is_refused(book):
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="is damaged"):
         read_series(path)
+
+
+def test_an_empty_cell_between_tabs_keeps_the_others_in_their_columns(file):
+    table = read_table(file(["a\tb", *(f"{i if i % 4 else ''}\t{i}.5" for i in range(30))]))
+    assert table.numbers("b").tolist() == [i + 0.5 for i in range(30)]
