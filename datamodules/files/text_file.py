@@ -54,11 +54,14 @@ def _lines_at_both_ends(text: str) -> list[str]:
 
 
 def _comment_pattern(lines: list[str]) -> re.Pattern[str]:
-    """Where many of the last rows begin like #1001, a comment needs a space after its sign."""
+    """Where rows begin with text, #1001 or #ff0000 is a cell, and a comment needs a space."""
     last = lines[len(lines) // 2 :]
-    hashes = sum(bool(re.match(r'"?#(?!N/A|DIV/0)\w', line)) for line in last)
-    are_data = hashes > 0.2 * len(last)
-    return re.compile("^[ \t]*" + COMMENT.format(unless=r"|\w" if are_data else ""))
+    begin_with_text = 2 * len(_beginning_with_numbers(last)) <= len(last)
+    return re.compile("^ *" + COMMENT.format(unless=r"|\w" if begin_with_text else ""))
+
+
+def _beginning_with_numbers(lines: list[str]) -> list[str]:
+    return [line for line in lines if re.match(r'[ "|]*[-+]?[\d.]', line)]
 
 
 def _last_comment(lines: list[str], comment: re.Pattern[str], separator: str) -> list[str]:
@@ -102,7 +105,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 
 def _separator(lines: list[str]) -> str:
     """The one that splits most lines of data, evenly, into the most numbers and dates."""
-    numeric = [line for line in lines if re.match(r'[\s"|]*[-+]?[\d.]', line)]
+    numeric = _beginning_with_numbers(lines)
     data = numeric if 2 * len(numeric) > len(lines) else lines
     if _is_one_column_of_numbers(lines, data):
         return NO_SEPARATOR

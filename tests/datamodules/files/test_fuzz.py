@@ -10,6 +10,7 @@ import pandas as pd
 
 from perceptron_lab import InputError
 from perceptron_lab.datamodules.files.series_file import read_series
+from perceptron_lab.datamodules.files.table_file import read_table
 
 SEEDS = range(int(os.environ.get("FUZZ_FILES", "80")))
 DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d/%m/%y", "%m/%d/%y"]
@@ -124,3 +125,28 @@ def test_a_damaged_file_is_read_or_refused_in_one_short_line(tmp_path):
             assert read_series(path).describe().startswith("Read "), seed
         except InputError as error:
             assert len(str(error)) < 600, seed
+
+
+CELLS = {
+    "size": ["-1.25", "0.5", "312.75"],
+    "count": ["0", "3", "7013"],
+    "colour": ["red", "light blue", "green, dark"],
+    "name": ["Ann Lee", "Bo Yu", "May Oz"],
+    "day": ["2024-01-15", "2024-06-11"],
+    "odd": ["=1+1", "-b", "#1", "a;b", "x|y", 'say "hi"'],
+}
+
+
+def test_a_generated_table_of_any_length_keeps_every_cell(tmp_path):
+    path = tmp_path / "data.csv"
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        names, share = rng.sample(list(CELLS), rng.randrange(2, 6)), rng.choice([1, 0.9, 0.7])
+        rows = [
+            [rng.choice(CELLS[name]) if rng.random() < share else "" for name in names]
+            for _ in range(rng.choice([1, 2, 5, 40]))
+        ]
+        rows = [row for row in rows if any(row)] or [[CELLS[name][0] for name in names]]
+        pd.DataFrame(rows, columns=names).to_csv(path, sep=rng.choice(",;\t"), index=False)
+        cells = read_table(path).cells
+        assert (list(cells), cells.to_numpy().tolist()) == (names, rows), seed

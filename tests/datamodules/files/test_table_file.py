@@ -61,6 +61,8 @@ LAYOUTS = {
         [],
         ["pet", "food", "age"],
     ),
+    "one colour code": (["colour,x"], ["red,1", "#f00,2", "tan,3", "blue,4"], [], ["colour", "x"]),
+    "a full name alone": (["who,x,y"], [*NAMED, "Ann Lee,,"], [], ["who", "x", "y"]),
     "average as a rating": (["rating,x"], ["Good,1", "Poor,2", "Average,3"], [], ["rating", "x"]),
     "one row": (["a,b,c"], ["1,x,"], [], ["a", "b", "c"]),
     "one row of text": (["a,b"], ["x,y"], [], ["a", "b"]),
