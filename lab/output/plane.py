@@ -26,16 +26,11 @@ def points(
 ) -> None:
     """Scatter the classes, and fix the view around them."""
     inputs, targets = data
+    size = 3 if inputs.shape[1] > 30 else 7
     for number, name in enumerate(classes):
         colour, marker = CLASS_COLOURS[number % len(CLASS_COLOURS)], "o^sD"[number % 4]
         shown = inputs[:, class_numbers(targets) == number]
-        ax.plot(
-            *shown,
-            marker,
-            color=colour,
-            markersize=3 if inputs.shape[1] > 30 else 7,
-            label=plain(name),
-        )
+        ax.plot(*shown, marker, color=colour, markersize=size, label=plain(name))
     low, high = inputs.min(1), inputs.max(1)
     margin = np.where(high > low, 0.18 * (high - low), 1)
     x_range, y_range = zip(low - margin, high + margin, strict=True)

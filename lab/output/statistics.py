@@ -18,7 +18,10 @@ def worst_if_diverged(errors: ArrayLike) -> np.ndarray:
 
 
 def median(errors: ArrayLike, axis: int | None = None) -> Any:
-    return np.median(worst_if_diverged(errors), axis)
+    """Several times as quick as NumPy's on a few seeds, and TensorBoard takes thousands."""
+    ordered, along = np.sort(worst_if_diverged(errors), axis), axis or 0
+    size = ordered.shape[along]
+    return (ordered.take((size - 1) // 2, along) + ordered.take(size // 2, along)) / 2
 
 
 def quartiles(errors: ArrayLike, axis: int | None = None) -> tuple[Any, Any]:
@@ -28,8 +31,8 @@ def quartiles(errors: ArrayLike, axis: int | None = None) -> tuple[Any, Any]:
     return low, np.quantile(values, 0.75, axis, method="higher")
 
 
-def mean(errors: ArrayLike) -> float:
-    return float(worst_if_diverged(errors).mean())
+def mean(errors: ArrayLike, axis: int | None = None) -> Any:
+    return worst_if_diverged(errors).mean(axis)
 
 
 class Interval(NamedTuple):
@@ -39,11 +42,6 @@ class Interval(NamedTuple):
     low: float
     high: float
 
-    def text(self, spec: str = ".3g") -> str:
-        if not np.isfinite(self.low):
-            return f"{self.value:{spec}} (too few seeds for an interval)"
-        return f"{self.value:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
-
 
 def mean_interval(values: ArrayLike) -> Interval:
     """Student's t interval. With a diverged network among the values there is none."""
@@ -52,14 +50,6 @@ def mean_interval(values: ArrayLike) -> Interval:
         return Interval(float(x[0]) if len(x) == 1 else np.inf, -np.inf, np.inf)
     half = stdtrit(len(x) - 1, 0.975) * x.std(ddof=1) / np.sqrt(len(x))
     return Interval(float(x.mean()), float(x.mean() - half), float(x.mean() + half))
-
-
-def share_interval(shares: ArrayLike) -> Interval:
-    """The same for values between 0 and 1, such as accuracies."""
-    value, low, high = mean_interval(shares)
-    return (
-        Interval(value, max(low, 0), min(high, 1)) if low > -np.inf else Interval(value, low, high)
-    )
 
 
 def stretches(values: np.ndarray, count: int = 30) -> np.ndarray:
@@ -88,3 +78,13 @@ class Band(NamedTuple):
         """From (len(x), networks)."""
         low, high = quartiles(values, 1)
         return cls(np.asarray(x), low, median(values, 1), high)
+
+    @classmethod
+    def around_mean(cls, x: Sequence[float] | np.ndarray, values: np.ndarray) -> "Band":
+        """To go with a table of means: the mean, between the best seed and the worst."""
+        values = worst_if_diverged(values)
+        return cls(np.asarray(x), values.min(1), mean(values, 1), values.max(1))
+
+    def complement(self) -> "Band":
+        """Accuracies, from shares of errors."""
+        return Band(self.x, 1 - self.high, 1 - self.median, 1 - self.low)

@@ -43,6 +43,12 @@ class Picture(Figure):
         _pixels(canvas).save(buffer, "png")
         return buffer.getvalue()
 
+    def vector(self, kind: str) -> bytes:
+        """As `pdf` or `svg`."""
+        buffer = io.BytesIO()
+        self.savefig(buffer, format=kind)
+        return buffer.getvalue()
+
     def _repr_png_(self) -> bytes:
         return self.png()
 
@@ -153,18 +159,32 @@ def shades(count: int) -> list[Any]:
     return list(colormaps["viridis"](np.linspace(0, 0.85, count)))
 
 
+def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
+    """A logarithmic x axis with a tick at each value that was tried."""
+    ticks = sorted(set(values))
+    ax.set(xscale="log", xlim=(ticks[0] / 1.3, ticks[-1] * 1.3), xlabel=label)
+    ax.set_xticks(ticks, _labels(ticks))
+    ax.xaxis.set_minor_locator(ticker.NullLocator())
+
+
+def percent_axis(ax: Axes) -> None:
+    ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+
+
 def whole_ticks(ax: Axes) -> None:
     ax.xaxis.set_major_locator(ticker.MaxNLocator(8, steps=(1, 2, 5), integer=True, min_n_ticks=1))
 
 
 def heat_map(ax: Axes, grid: pd.DataFrame, label: str, log: bool = True, notes: Any = None) -> None:
-    """A table as colours, dark for the best: the lowest error, or the highest of a linear score."""
+    """A table as colours, dark for the best: the lowest error, or else the highest share."""
     values = np.ma.masked_invalid(grid.to_numpy(float))
     log = log and bool((values > 0).filled(False).any())
     colours = colormaps["viridis" if log else "viridis_r"].with_extremes(bad="#DDDDDD")
-    norm = LogNorm() if log else Normalize()
+    norm = LogNorm() if log else Normalize() if values.count() else Normalize(0, 1)
     image = ax.imshow(values, cmap=colours, norm=norm, aspect="auto", origin="lower")
-    ax.figure.colorbar(image, ax=ax, label=label)
+    ax.figure.colorbar(
+        image, ax=ax, label=label, format=None if log else ticker.PercentFormatter(1, 0)
+    )
     ax.set_xticks(range(grid.shape[1]), _labels(grid.columns))
     ax.set_yticks(range(grid.shape[0]), _labels(grid.index))
     ax.grid(False)
@@ -172,7 +192,14 @@ def heat_map(ax: Axes, grid: pd.DataFrame, label: str, log: bool = True, notes: 
         dark = np.ma.filled(norm(values) < 0.55 if log else norm(values) > 0.45, False)
         for (row, column), note in np.ndenumerate(notes):
             colour = "white" if dark[row, column] else "black"
-            ax.text(column, row, note, ha="center", va="center", fontsize=8, color=colour)
+            ax.text(column, row, note, ha="center", va="center", fontsize=9, color=colour)
+
+
+def frame(ax: Axes, grid: pd.DataFrame, row: float, column: float, colour: str, label: str) -> None:
+    """Mark one cell of a heat map."""
+    centre = np.array([[grid.columns.get_loc(column)], [grid.index.get_loc(row)]])
+    corners = centre + 0.47 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+    ax.plot(*corners, color=colour, linewidth=2.5, label=label)
 
 
 def _labels(values: Iterable[float]) -> list[str]:

@@ -1,51 +1,81 @@
 """The words in which results are told."""
 
-import numpy as np
+import math
+from collections.abc import Collection, Iterable
+
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from .labels import diverged
-from .statistics import mean_interval, worst_if_diverged
 
 BLOCK_NAMES = {"train": "training", "val": "validation", "test": "test"}
+NO_VALUE = "no value (diverged)"
 
 
 def mode_name(size: int | str) -> str:
     return {"full": "batch", "1": "sequential"}.get(str(size), f"mini-batch {size}")
 
 
-def compare(
-    first: str, a: ArrayLike, second: str, b: ArrayLike, measure: str, spec: str = ".3g"
-) -> str:
-    """A sentence on paired errors, lower being better. It names a winner only if the interval does.
+def number(value: float) -> str:
+    """Three digits, with an exponent where zeros would have to be counted: 0.0612, 3.06e-03."""
+    if not math.isfinite(value):
+        return NO_VALUE
+    if value == 0 or 0.01 <= abs(value) < 1e6:
+        return f"{float(f'{value:.3g}'):,g}"
+    return f"{value:.2e}"
 
-    `a` and `b` hold one error a seed, in the same order. The side with more diverged networks
-    never wins.
-    """
-    a, b = worst_if_diverged(a), worst_if_diverged(b)
-    failures = [int(np.isinf(errors).sum()) for errors in (a, b)]
-    if failures[0] > failures[1]:
-        return compare(second, b, first, a, measure, spec)
-    if any(failures):
-        verdict = "is safer than" if failures[0] < failures[1] else "cannot be compared with"
-        counts = f"they diverged in {failures[0]} and in {failures[1]} of {len(a)} seeds"
-        return f"{_opening(first)} {verdict} {second} on {measure}: {counts}."
-    gap = mean_interval(a - b)
-    if gap.low > 0:
-        return compare(second, b, first, a, measure, spec)
-    verdict = (
-        f"{_opening(first)} beats {second}"
-        if gap.high < 0
-        else f"There is no clear difference between {first} and {second}"
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if math.isfinite(share) else NO_VALUE
+
+
+def count(amount: float, noun: str) -> str:
+    """1 epoch, 2.5 epochs, 1,500 epochs."""
+    return f"{amount:,.10g} {noun}{'' if amount == 1 else 's'}"
+
+
+def some_of(part: int, whole: int, noun: str) -> str:
+    """3 of 20 runs, all 20 runs, none of the 20 runs, the one run."""
+    if whole == 1:
+        return f"the one {noun}" if part else f"no {noun}"
+    opening = {0: "none of the", whole: "all"}.get(part, f"{part:,} of")
+    return f"both {noun}s" if part == whole == 2 else f"{opening} {count(whole, noun)}"
+
+
+def listed(items: Iterable[object], last_word: str = "and") -> str:
+    """a, b and c. Floats are written as they would be typed."""
+    *others, last = (f"{item:g}" if isinstance(item, float) else str(item) for item in items)
+    return f"{', '.join(others)} {last_word} {last}" if others else last
+
+
+def sentence(text: str) -> str:
+    """With a capital and a full stop. A symbol such as η keeps its case."""
+    return f"{text[0].upper() if text[0].isascii() else text[0]}{text[1:]}."
+
+
+def edge_warning(best: float, tried: Collection[float], what: str, least: float = 0) -> str:
+    """A sentence to append if the best value ends its grid. Nothing lies below `least`."""
+    if len(set(tried)) < 2 or best == least or min(tried) < best < max(tried):
+        return ""
+    end, beyond = ("largest", "larger") if best == max(tried) else ("smallest", "smaller")
+    return (
+        f" The {what} {best:g} lies at the edge of the grid: it is the {end} tried, so a {beyond} "
+        "one may do better."
     )
-    return f"{verdict} on {measure}: paired difference {gap.text(spec)}."
+
+
+def seeds_used(seeds: range, drawn: str) -> str:
+    """For a method. `drawn` is what a seed decides."""
+    which = f"{seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"number {seeds[0]}"
+    return f"{count(len(seeds), 'seed')} ({which}) for each configuration. A seed draws {drawn}."
+
+
+def backprop_used(momentum: float, weight_decay: float = 0) -> str:
+    """For a method."""
+    decay = f" and weight decay λ = {weight_decay:g}" if weight_decay else ""
+    return f"Backprop on the summed squared error, with momentum α = {momentum:g}{decay}."
 
 
 def divergences(table: pd.DataFrame) -> dict[str, str]:
     """A finding, if any network diverged."""
-    count = diverged(table).sum()
-    return {"diverged": f"{count} of {len(table)} networks diverged."} if count else {}
-
-
-def _opening(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    lost = diverged(table).sum()
+    return {"diverged": f"{lost:,} of {count(len(table), 'network')} diverged."} if lost else {}

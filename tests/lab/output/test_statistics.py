@@ -3,33 +3,21 @@ import pytest
 from scipy import stats
 
 from perceptron_lab.output.statistics import mean, mean_interval, median, quartiles, rate_interval
-from perceptron_lab.output.wording import compare
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_winner_is_named_exactly_when_the_paired_t_test_finds_one(seed):
-    rng = np.random.default_rng(seed)
-    a = rng.normal(size=8)
-    b = a + rng.normal(rng.uniform(-1.5, 1.5), size=8)
-    test = stats.ttest_rel(a, b)
-    assert mean_interval(a - b)[1:] == pytest.approx(tuple(test.confidence_interval()))
-    winner = "A beats B" if test.statistic < 0 else "B beats A"
-    opening = winner if test.pvalue < 0.05 else "There is no clear difference"
-    assert compare("A", a, "B", b, "MSE").startswith(opening)
-
-
-def test_one_seed_names_no_winner():
-    assert "too few seeds" in compare("A", [1], "B", [9], "MSE")
-    assert "beats" not in compare("A", [1], "B", [9], "MSE")
+@pytest.mark.parametrize("seed", range(10))
+def test_the_median_and_the_interval_are_the_libraries(seed):
+    values = np.random.default_rng(seed).normal(size=(seed + 2, 4))
+    for axis in None, 0, 1:
+        assert median(values, axis) == pytest.approx(np.median(values, axis))
+    expected = tuple(stats.ttest_1samp(values[:, 0], 0).confidence_interval())
+    assert mean_interval(values[:, 0])[1:] == pytest.approx(expected)
 
 
 def test_a_diverged_network_counts_as_the_worst_everywhere():
-    lucky, sound = [1, 1.1, 0.9, *[np.nan] * 5], np.linspace(8, 9, 8)
+    lucky = [1, 1.1, 0.9, *[np.nan] * 5]
     assert median(lucky) == mean(lucky) == mean_interval(lucky).value == np.inf
     assert (median(lucky[:5]), quartiles(lucky[:5])) == (1.1, (1, np.inf))
-    sentence = "B is safer than A on MSE: they diverged in 0 and in 5 of 8 seeds."
-    assert compare("A", lucky, "B", sound, "MSE") == sentence
-    assert "cannot be compared" in compare("A", [np.nan], "B", [np.nan], "MSE")
 
 
 @pytest.mark.parametrize("successes", [0, 13, 200])
