@@ -5,7 +5,7 @@ import numbers
 import os
 import shlex
 import types
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
@@ -32,6 +32,8 @@ class Flag:
     """The values are alternatives to compare, so none may repeat."""
     choices: tuple[str, ...] = ()
     """The only words allowed, where they are listed elsewhere and so cannot be a `Literal`."""
+    python_only: bool = False
+    """No command line could spell the value, as with a function."""
 
 
 Seed = Annotated[int, Flag("the first seed", 0, 2**31)]
@@ -44,9 +46,13 @@ Widths = Annotated[
 Rate = Annotated[float, Flag("the learning rate η", 0, above=True)]
 Momentum = Annotated[float, Flag("the momentum α", 0, 0.9999)]
 Activation = Annotated[str, Flag("the hidden units", choices=HIDDEN_UNITS)]
+WeightDecay = Annotated[float, Flag("λ in MSE + (λ/2)‖W‖², biases left out", 0)]
 Noise = Annotated[float, Flag("the standard deviation of added Gaussian noise", 0, 1e6)]
-Column = Annotated[str | None, Flag("the column of values, by name or by number from 1")]
 Out = Annotated[Path | None, Flag("a new folder for the run (default: one under runs/)")]
+Formats = Annotated[
+    tuple[Literal["pdf", "svg"], ...] | None,
+    Flag("also write the figures in these formats, beside PNG", count=(1, 2), grid=True),
+]
 Device = Annotated[str, Flag("the torch device, such as cpu or cuda")]
 Jobs = Annotated[int | None, Flag("worker processes (default: one a core)", 1, 1024)]
 
@@ -59,8 +65,11 @@ class Command:
     """The folder in `experiments/`, the script, and the function in the Python API."""
     in_python: ClassVar[bool] = True
     resumable: ClassVar[bool] = False
+    rebuildable: ClassVar[bool] = False
+    """A finished run may be made again in its own folder."""
 
     out: Out = field(default=None, compare=False)
+    figures: Formats = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -87,7 +96,10 @@ class Command:
         return {name: values[name] for name in changed}
 
     def command(self) -> str:
-        """The command line that reproduces the results."""
+        """The command line that reproduces the results, or the call if it took Python objects."""
+        if any(is_object(getattr(self, name)) for name in self.changes()):
+            keywords = (f"{name}={value!r}" for name, value in self.changes().items())
+            return f"perceptron_lab.{self.name}({', '.join(keywords)})"
         words = ["perceptron-lab", self.name.replace("_", "-")]
         flags = {item.name for item in fields(self) if item.kw_only}
         for name, value in self.changes().items():
@@ -121,9 +133,13 @@ def _plain(value: object) -> object:
         return list(value)
     if isinstance(value, Path):
         return str(value)
-    if isinstance(value, str | int | float | None):
-        return value
-    return f"<{getattr(value, '__name__', type(value).__name__)}>"
+    if is_object(value):
+        return f"<{getattr(value, '__name__', type(value).__name__).strip('<>')}>"
+    return value
+
+
+def is_object(value: object) -> bool:
+    return not isinstance(value, tuple | Path | str | int | float | None)
 
 
 def option(name: str) -> str:
@@ -173,6 +189,10 @@ def _one(name: str, value: Any, hint: Any, flag: Flag) -> Any:
             if abs(number) < math.inf and not too_low and number <= flag.high:
                 return number
             wanted.append(_range(kind, flag))
+        elif get_origin(kind) is Callable:
+            if callable(value):
+                return value
+            wanted.append("a function")
         elif kind is Path and not isinstance(value, str | os.PathLike):
             if hasattr(value, "columns"):
                 return value  # from Python, a DataFrame stands in for a file

@@ -38,6 +38,8 @@ def parse(kind: type[Command], arguments: Sequence[str] | None, program: str | N
     order = [name for base in kind.__mro__ for name in inspect.get_annotations(base)]
     for item in sorted(fields(kind), key=lambda item: order.index(item.name)):
         hint, flag = get_args(item.type)
+        if flag.python_only:
+            continue
         if not item.kw_only:
             parser.add_argument(item.name, metavar=item.name.upper(), help=flag.help)
             continue

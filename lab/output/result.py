@@ -3,6 +3,7 @@
 import base64
 import html
 import math
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from perceptron_lab.settings import Command
 from .style import Animation, Picture
 
 ROWS_SHOWN = 48
+SHARES = re.compile(r"(train|val|test)_(error|accuracy)|accuracy_[AB]")
+"""The columns that are shown as percentages."""
 
 
 class Figures(Mapping[str, Picture]):
@@ -56,6 +59,8 @@ class Result:
     animations: dict[str, Callable[[], Animation]] = field(default_factory=dict)
     model: Any = None
     """What was fitted, if it can be saved: its `save(path)` writes `model.ckpt`."""
+    method: dict[str, str] = field(default_factory=dict)
+    """What was done, by heading, from the settings that ran. A chapter of the report opens so."""
     folder: Path | None = None
 
     def __repr__(self) -> str:
@@ -79,7 +84,9 @@ class Result:
         return format_table(table.head(ROWS_SHOWN), layout) + rest
 
 
-def format_table(table: pd.DataFrame, layout: str) -> str:
+def format_table(
+    table: pd.DataFrame, layout: str, headings: Mapping[str, str] | None = None
+) -> str:
     """As text (`simple`) or as escaped `html`, with three significant digits for errors."""
 
     def cell(column: str, value: Any) -> str:
@@ -89,13 +96,16 @@ def format_table(table: pd.DataFrame, layout: str) -> str:
             return str(value)
         if math.isinf(value):
             return "diverged"
+        if SHARES.fullmatch(column):
+            return f"{value:.1%}"
         if "mse" in column.lower() or column.startswith("val_"):
             return f"{value:.2e}"
         return f"{value:.6g}" if abs(value) >= 100 else f"{value:.4g}"
 
     table = table.assign(**{c: table[c].astype(str) for c in table.select_dtypes("datetime")})
     rows = [[cell(*item) for item in row.items()] for row in table.to_dict("records")]
-    headers = [column.replace("_", " ").replace("mse", "MSE") for column in table.columns]
+    usual = {column: column.replace("_", " ").replace("mse", "MSE") for column in table.columns}
+    headers = list((usual | dict(headings or {})).values())
     sides = ["right" if kind.kind in "if" else "left" for kind in table.dtypes]
     return str(tabulate(rows, headers, layout, disable_numparse=True, colalign=sides))
 

@@ -27,6 +27,7 @@ from . import progress
 from .board import Board
 from .files import write_bytes, write_csv
 from .result import Result
+from .sources import fingerprint
 from .style import Animation, Picture
 
 FORMAT_VERSION = 1
@@ -61,7 +62,12 @@ def new_folder(parent: Path, settings: Command) -> Path:
 
 def describe(settings: Command) -> dict[str, Any]:
     """Two runs with equal descriptions have equal results."""
-    return {"experiment": settings.name, "release": __version__, "settings": settings.identity()}
+    return {
+        "experiment": settings.name,
+        "release": __version__,
+        "code": fingerprint(settings.name),
+        "settings": settings.identity(),
+    }
 
 
 @contextmanager
@@ -84,7 +90,10 @@ def claim(folder: Path, settings: Command) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"cannot write to --out {folder}: {error.strerror}") from None
     try:
-        _write_json(folder / SETTINGS, describe(settings))
+        description = describe(settings)
+        if read_json(folder / SETTINGS) != description:  # other code trained those populations
+            shutil.rmtree(folder / RESUME_FOLDER, ignore_errors=True)
+        _write_json(folder / SETTINGS, description)
         yield
     finally:
         lock.release()
@@ -96,17 +105,16 @@ def claim(folder: Path, settings: Command) -> Iterator[None]:
 
 
 def _check_resumable(folder: Path, settings: Command) -> None:
-    earlier, wanted = read_json(folder / SETTINGS), describe(settings)
+    earlier, wanted = read_json(folder / SETTINGS), settings.identity()
     finished = (folder / SUMMARY).exists()
     if earlier.get("experiment") != settings.name or (finished and not settings.resumable):
         raise InputError(f"--out {folder} is already used: name a new folder")
-    if earlier != wanted:
-        changed = [k for k, v in wanted["settings"].items() if earlier["settings"].get(k) != v]
-        cause = (
-            f"other settings ({', '.join(map(option, changed))})" if changed else "another release"
+    if changed := [name for name in wanted if earlier["settings"].get(name) != wanted[name]]:
+        flags = ", ".join(map(option, changed))
+        raise InputError(
+            f"--out {folder} holds a run with other settings ({flags}): name a new folder"
         )
-        raise InputError(f"--out {folder} holds a run with {cause}: name a new folder")
-    if finished:
+    if finished and not settings.rebuildable:
         raise InputError(f"--out {folder} already holds this run, finished: name a new folder")
 
 
@@ -123,14 +131,13 @@ class FirstCurves(Listener):
 
 
 def save(result: Result, folder: Path, board: Board) -> None:
-    if len(result.table):
-        write_csv(result.table, folder / "results.csv")
-    for name, table in result.tables.items():
+    tables = ({"results": result.table} if len(result.table) else {}) | result.tables
+    for name, table in tables.items():
         write_csv(table, folder / f"{name}.csv")
     if result.model:
         result.model.save(folder / "model.ckpt")
 
-    _draw(result, folder)
+    pictures = _draw(result, folder)
     pngs = {name: (folder / f"{name}.png").read_bytes() for name in result.figures}
     board.complete(pngs, result.summary.get("test_mse_median"))
     summary = {
@@ -139,26 +146,35 @@ def save(result: Result, folder: Path, board: Board) -> None:
         "command": result.settings.command(),
         "versions": _versions(),
         **result.summary,
+        **({"method": result.method} if result.method else {}),
         "findings": result.findings,
+        "files": [*(f"{name}.csv" for name in tables), *pictures],
     }
     _write_json(folder / SUMMARY, summary)
     shutil.rmtree(folder / RESUME_FOLDER, ignore_errors=True)
     result.folder = folder
 
 
-def _draw(result: Result, folder: Path) -> None:
-    """Animations and figures, shared out over the cores."""
+def _draw(result: Result, folder: Path) -> list[str]:
+    """Animations and figures, shared out over the cores. Returns their files' names."""
+    formats = ["png", *(result.settings.figures or ())]
     tasks = [
         *(partial(_save_gif, make, folder / f"{n}.gif") for n, make in result.animations.items()),
-        *(partial(_save_png, d, folder / f"{n}.png") for n, d in result.figures.drawings.items()),
+        *(partial(_save_figure, d, folder, n, formats) for n, d in result.figures.drawings.items()),
     ]
     jobs = getattr(result.settings, "jobs", None) if CAN_FORK else 1
     with progress.bar("drawing", len(tasks)) as advance:
         run_tasks(tasks, jobs, on_result=lambda *_: advance())
+    figures = (f"{name}.{kind}" for name in result.figures for kind in formats)
+    return [*figures, *(f"{name}.gif" for name in result.animations)]
 
 
-def _save_png(draw: Callable[[], Picture], path: Path) -> None:
-    write_bytes(draw().png(), path)
+def _save_figure(draw: Callable[[], Picture], folder: Path, name: str, formats: list[str]) -> None:
+    figure = draw()
+    for kind in formats:
+        write_bytes(
+            figure.png() if kind == "png" else figure.vector(kind), folder / f"{name}.{kind}"
+        )
 
 
 def _save_gif(make: Callable[[], Animation], path: Path) -> None:

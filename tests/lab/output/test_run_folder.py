@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 import torch
 
-from perceptron_lab import InputError
+from perceptron_lab import InputError, fit_encoder
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
+from perceptron_lab.output import run_folder
 from perceptron_lab.output.files import Damaged, atomically, load_tensors, save_tensors, write_csv
 from perceptron_lab.output.result import format_table
 from perceptron_lab.output.run_folder import claim, new_folder
@@ -87,3 +88,17 @@ def test_no_flipped_bit_changes_what_is_loaded(tmp_path):
         except Damaged:
             refused += 1
     assert refused > 100
+
+
+def test_populations_that_other_code_trained_are_not_resumed(tmp_path, monkeypatch):
+    with claim(tmp_path, SweepMackey()):
+        (tmp_path / "populations").mkdir()
+    monkeypatch.setattr(run_folder, "fingerprint", lambda _: "edited")
+    with claim(tmp_path, SweepMackey()):
+        assert not (tmp_path / "populations").exists()
+
+
+def test_figures_are_also_written_as_pdf_and_svg(tmp_path):
+    fit_encoder(seeds=1, epochs=1, figures=("pdf", "svg"), out=tmp_path)
+    assert (tmp_path / "codes.pdf").read_bytes().startswith(b"%PDF")
+    assert "<svg" in (tmp_path / "training.svg").read_text(encoding="utf-8")
