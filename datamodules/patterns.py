@@ -40,6 +40,15 @@ class Classes(NamedTuple):
 
 XOR = Classes(a=[((-1, 1), 0.2), ((1, -1), 0.2)], b=[((-1, -1), 0.2), ((1, 1), 0.2)])
 TWO_LOBES = Classes(a=[((-1, 0.3), 0.2), ((1, 0.3), 0.2)], b=[((0, -0.1), 0.3)])
+EVEN, HALF_OF_A, ONE_LOBE = "25% of each class", "50% of A", "20% of A left, 80% of A right"
+REMOVALS = {
+    "nothing": (0.0, 0.0, 0.0),
+    EVEN: (0.25, 0.25, 0.25),
+    HALF_OF_A: (0.5, 0.5, 0.0),
+    "50% of B": (0.0, 0.0, 0.5),
+    ONE_LOBE: (0.2, 0.8, 0.0),
+}
+"""The shares removed from A's left lobe, from its right lobe, and from B."""
 BELL_AXIS = np.linspace(-5, 5, 21)
 
 
@@ -52,16 +61,15 @@ def gaussians(means: Sequence[float], spread: float) -> Classes:
     return Classes([(means[:2], spread)], [(means[2:], spread)])
 
 
-def remove_from_lobes(
-    data: Patterns, left: float, right: float, b: float, rng: np.random.Generator
-) -> Patterns:
-    """Drop these shares of class A's left lobe, of its right lobe, and of class B."""
+def unbalanced(data: Patterns, removal: str, rng: np.random.Generator) -> tuple[Patterns, Patterns]:
+    """The points of the two lobes that one of the `REMOVALS` keeps, and those that it removes."""
     is_a, is_left = data.targets[0] > 0, data.inputs[0] < 0
     keep = np.ones(len(is_a), bool)
-    for group, share in ((is_a & is_left, left), (is_a & ~is_left, right), (~is_a, b)):
+    groups = is_a & is_left, is_a & ~is_left, ~is_a
+    for group, share in zip(groups, REMOVALS[removal], strict=True):
         members = np.flatnonzero(group)
         keep[rng.choice(members, round(share * len(members)), replace=False)] = False
-    return data.take(keep)
+    return data.take(keep), data.take(~keep)
 
 
 def split(data: Patterns, test_share: float, rng: np.random.Generator) -> tuple[Patterns, Patterns]:

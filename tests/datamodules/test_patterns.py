@@ -16,8 +16,9 @@ def test_gaussian_classes_are_shuffled_and_have_their_means_and_spread():
 def test_removal_takes_its_share_of_each_lobe():
     rng = patterns.generator(0)
     whole = patterns.TWO_LOBES.draw(100, rng)
-    (x, _), [t] = patterns.remove_from_lobes(whole, 0.2, 0.8, 0.5, rng)
-    assert [((t > 0) & (x < 0)).sum(), ((t > 0) & (x > 0)).sum(), (t < 0).sum()] == [40, 10, 50]
+    kept, removed = patterns.unbalanced(whole, patterns.ONE_LOBE, rng)
+    for ((x, _), [t]), counts in (kept, [40, 10, 100]), (removed, [10, 40, 0]):
+        assert [((t > 0) & (x < 0)).sum(), ((t > 0) & (x > 0)).sum(), (t < 0).sum()] == counts
 
 
 def test_the_bell_and_the_encoders_patterns():

@@ -4,25 +4,28 @@ from functools import partial
 
 import pandas as pd
 
-from perceptron_lab.datamodules.patterns import TWO_LOBES, Patterns, generator, remove_from_lobes
+from perceptron_lab.datamodules.patterns import (
+    EVEN,
+    HALF_OF_A,
+    ONE_LOBE,
+    REMOVALS,
+    TWO_LOBES,
+    Patterns,
+    generator,
+    unbalanced,
+)
 from perceptron_lab.engine.history import Study
 from perceptron_lab.engine.rule_loop import RuleJob, Sets
+from perceptron_lab.experiments.class_wording import clouds, removals
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Result
-from perceptron_lab.output.wording import compare
+from perceptron_lab.output.statistics import mean
+from perceptron_lab.output.wording import percent
 
 from . import figures as draw
 from .settings import FitPerceptron
 from .single_layer import single_layer_job
 
-REMOVALS = {
-    "nothing": (0.0, 0.0, 0.0),
-    "25% of each class": (0.25, 0.25, 0.25),
-    "50% of A": (0.5, 0.5, 0.0),
-    "50% of B": (0.0, 0.0, 0.5),
-    "20% of A left, 80% of A right": (0.2, 0.8, 0.0),
-}
-"""The shares removed from A's left lobe, from its right lobe, and from B."""
 PER_CLASS, RATE = 100, 0.004
 
 
@@ -30,7 +33,7 @@ def sample(removal: str, seed: int) -> tuple[Patterns, Patterns]:
     """The points kept for training, and all of the points."""
     rng = generator(seed)
     points = TWO_LOBES.draw(PER_CLASS, rng)
-    return remove_from_lobes(points, *REMOVALS[removal], rng), points
+    return unbalanced(points, removal, rng)[0], points
 
 
 def jobs(settings: FitPerceptron) -> list[RuleJob]:
@@ -57,20 +60,32 @@ def _samples(labels: pd.DataFrame) -> Sets:
     }
 
 
-def describe(study: Study, result: Result) -> None:
+def describe(settings: FitPerceptron, study: Study, result: Result) -> None:
     table = where(study.table, study="balance")
-    table = table.assign(
-        accuracy_A=1 - table["class_a_error"], accuracy_B=1 - table["class_b_error"]
-    )
-    means = table.groupby("removed", sort=False)[["accuracy_A", "accuracy_B"]].mean()
+    errors = table.set_index("removed")[["class_a_error", "class_b_error"]]
+    errors.columns = ["accuracy_A", "accuracy_B"]
+    means = 1 - errors.groupby("removed", sort=False).agg(mean)
     result.tables["balance"] = means.reset_index()
     shown = {
-        removal: (sample(removal, table["seed"].iloc[0])[0], study.pick(removed=removal).network)
+        removal: (sample(removal, settings.seed)[0], study.pick(removed=removal).network)
         for removal in REMOVALS
     }
-    result.figures.drawings["balance"] = partial(draw.balance, shown, table)
-    for key, removal in ("balance", "50% of A"), ("lobes", "20% of A left, 80% of A right"):
-        rows = where(table, removed=removal)
-        errors = rows["class_a_error"], rows["class_b_error"]
-        measure = f"the share of errors after removing {removal}"
-        result.findings[key] = compare("class A", errors[0], "class B", errors[1], measure)
+    result.figures.drawings["balance"] = partial(draw.balance, shown, 1 - errors, means)
+
+    def effect(removal: str) -> str:
+        a, b = (
+            f"from {percent(means[column]['nothing'])} to {percent(means[column][removal])}"
+            for column in means
+        )
+        return f"takes the mean accuracy on class A {a}, and that on class B {b}."
+
+    result.findings |= {
+        "balance": f"Removing half of class A {effect(HALF_OF_A)}",
+        "even": f"Removing a quarter of each class, as many points in all, {effect(EVEN)}",
+        "lobes": f"Removing a fifth of A's left lobe and most of its right one {effect(ONE_LOBE)}",
+    }
+    result.method["Unbalanced samples"] = (
+        f"{PER_CLASS} points a class: {clouds(TWO_LOBES)}. Removed in turn: {removals()}. The "
+        f"batch delta rule learns from the rest at η = {RATE:g}, and each class is scored on all "
+        "of its points."
+    )

@@ -14,10 +14,10 @@ from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.experiments.class_data import ClassData
 from perceptron_lab.models.network import Network
 from perceptron_lab.output import plane, style
-from perceptron_lab.output.labels import where
-from perceptron_lab.output.statistics import Band
+from perceptron_lab.output.labels import diverged, where
+from perceptron_lab.output.statistics import Band, mean
 from perceptron_lab.output.style import CLASS_COLOURS, COLOURS, LINE_STYLES, Animation, Picture
-from perceptron_lab.output.wording import mode_name
+from perceptron_lab.output.wording import BLOCK_NAMES, mode_name
 
 if TYPE_CHECKING:
     from perceptron_lab.engine.history import History, Study
@@ -34,7 +34,7 @@ def _variants(table: pd.DataFrame) -> Iterator[tuple[dict[str, str], dict[str, A
 def learning_curves(study: Study, bias: bool) -> Picture:
     table = where(study.table, bias=bias)
     names, rates = table["data"].unique(), table["lr"].unique()
-    figure, axes = style.panels(len(names), len(rates), (3.7, 2.6), sharex=True, sharey="row")
+    figure, axes = style.panels(len(names), len(rates), (3.2, 2.2), sharex=True, sharey="row")
     last = max(history.epochs[-1] for history in study.histories)
     for (row, column), ax in np.ndenumerate(axes):
         title = f"{names[row]}, η = {rates[column]:g}"
@@ -47,30 +47,44 @@ def learning_curves(study: Study, bias: bool) -> Picture:
                 title += f"\n{look['label']}: diverged"
         ax.set_title(title, fontsize=10)
         style.log_epochs(ax)
-        ax.set(xlim=(0, last), ylabel="share of training errors")
+        ax.set(xlim=(0, last), ylabel="training errors")
+        style.percent_axis(ax)
         ax.label_outer()
     style.legend(figure, 4)
     return figure
 
 
 def convergence(table: pd.DataFrame, limit: int) -> Picture:
+    """Runs that never got there have no number of epochs, so they get rows above the scale."""
     names = table["data"].unique()
     easy, hard = names[0], names[min(1, len(names) - 1)]
-    table = table.fillna({"converged_epoch": limit})
-    figure, [[speed, settling]] = style.panels(1, 2, (5, 3.4))
-    for ax, name, column in (speed, easy, "converged_epoch"), (settling, hard, "movement"):
-        for labels, look in _variants(table):
-            band = style.band_over(where(table, data=name, **labels), "lr", column)
-            style.draw_band(ax, band, look.pop("color"), marker="o", **look)
-        ax.set(xlim=(table["lr"].min() / 1.3, table["lr"].max() * 1.3), xlabel="learning rate η")
-        ax.set_xscale("log")
-    speed.axhline(limit, color=style.GREY, linewidth=0.8, label="not by the last epoch")
-    speed.set(ylabel="epochs to no training errors", title=f"Convergence: {easy}")
+    figure, [[speed, settling]] = style.panels(1, 2, (4.8, 3.4))
+    failures = {"not converged": 1.12 * limit, "diverged": 1.24 * limit}
+    for labels, look in _variants(table):
+        colour, runs = look.pop("color"), where(table, data=easy, **labels)
+        band = style.band_over(runs, "lr", "converged_epoch")
+        style.draw_band(speed, band, colour, marker="o", **look)
+        for rate in band.x[np.isinf(band.median)]:
+            mostly_diverged = diverged(where(runs, lr=rate)).mean() >= 0.5
+            height = failures["diverged" if mostly_diverged else "not converged"]
+            speed.plot(rate, height, "x", color=colour, markersize=9, markeredgewidth=2)
+            side = "right" if rate == band.x[-1] else "left"
+            if mostly_diverged:
+                speed.text(rate, height, f"   {look['label']}   ", ha=side, va="center")
+        band = style.band_over(where(table, data=hard, **labels), "lr", "movement")
+        style.draw_band(settling, band, colour, marker="o", **look)
+    ticks = np.unique(np.linspace(0, limit, 5).round().astype(int))
+    speed.set_yticks([*ticks, *failures.values()], [*map(str, ticks), *failures])
+    speed.axhspan(1.05 * limit, 1.31 * limit, color=style.GREY, alpha=0.15, linewidth=0)
+    speed.set(ylim=(-0.03 * limit, 1.31 * limit), ylabel="epochs to no training errors")
+    speed.set_title(f"Convergence: {easy}")
     settling.set(ylabel="degrees turned in a late epoch", title=f"Settling: {hard}")
     settling.set_yscale("symlog", linthresh=0.01)
-    settling.set_ylim(bottom=-0.002)
+    settling.set_ylim(-0.002, 180)
     settling.yaxis.set_major_formatter("{x:g}")
-    style.legend(figure, 5)
+    for ax in speed, settling:
+        style.log_ticks(ax, table["lr"], "learning rate η")
+    style.legend(figure, 4)
     return figure
 
 
@@ -90,7 +104,7 @@ def _lines(
 
 def boundaries(study: Study, data: ClassData, rate: float) -> Picture:
     biases = study.table["bias"].unique()
-    figure, axes = style.panels(len(biases), len(data.splits), (3.7, 3.1))
+    figure, axes = style.panels(len(biases), len(data.splits), (3.2, 2.7))
     for row, bias in zip(axes, biases, strict=True):
         _lines(row, study, data, rate, bias)
     figure.suptitle(f"Final boundaries of the first seed, η = {rate:g}")
@@ -99,7 +113,7 @@ def boundaries(study: Study, data: ClassData, rate: float) -> Picture:
 
 
 def moving(study: Study, data: ClassData, rate: float, bias: bool, epochs: list[int]) -> Animation:
-    figure, [axes] = style.panels(1, len(data.splits), (3.3, 3.3))
+    figure, [axes] = style.panels(1, len(data.splits), (3.2, 3.3))
     lines, title = _lines(axes, study, data, rate, bias), figure.suptitle("")
     style.legend(figure, 3)
 
@@ -112,7 +126,7 @@ def moving(study: Study, data: ClassData, rate: float, bias: bool, epochs: list[
 
 
 def separation(cells: pd.DataFrame) -> Picture:
-    figure, [axes] = style.panels(1, 2, (5, 3.4))
+    figure, [axes] = style.panels(1, 2, (4.8, 3.2))
     titles = "mean test accuracy", "share of perceptrons that converge"
     for ax, column, title in zip(axes, cells, titles, strict=True):
         values = cells[column].unstack("distance")
@@ -121,20 +135,42 @@ def separation(cells: pd.DataFrame) -> Picture:
     return figure
 
 
-def balance(shown: Mapping[str, tuple[Patterns, Network]], table: pd.DataFrame) -> Picture:
-    figure, (tops, bottoms) = style.panels(2, len(shown), (2.4, 2.3), sharey="row")
-    for top, bottom, removal in zip(tops, bottoms, shown, strict=True):
-        kept, network = shown[removal]
+def separation_training(cases: Mapping[str, tuple[Patterns, History]], limit: int) -> Picture:
+    figure, axes = style.panels(2, len(cases), (3.2, 2.4))
+    for (top, bottom), (title, (points, history)) in zip(axes.T, cases.items(), strict=True):
+        plane.points(top, points)
+        line = {"color": COLOURS["perceptron"], "label": "the first seed's last boundary"}
+        top.plot(*plane.boundary(history.network, top), **line)
+        top.set_title(title, fontsize=10)
+        for block, dashes in ("train", "-"), ("test", "--"):
+            errors, look = history.curves[f"{block}_error"], {"linestyle": dashes}
+            label = f"{BLOCK_NAMES[block]}, mean"
+            bottom.plot(
+                history.epochs, 1 - mean(errors, 1), color=COLOURS[block], label=label, **look
+            )
+        first = 1 - history.curves["train_error"][:, 0]
+        bottom.plot(history.epochs, first, color=style.GREY, lw=0.7, label="training, first seed")
+        style.log_epochs(bottom)
+        bottom.set(xlim=(1, max(limit, 2)), ylim=(0.3, 1.02), ylabel="accuracy")
+        style.percent_axis(bottom)
+    style.legend(figure, 3)
+    return figure
+
+
+def balance(
+    shown: Mapping[str, tuple[Patterns, Network]], accuracies: pd.DataFrame, means: pd.DataFrame
+) -> Picture:
+    figure, (tops, bottoms) = style.panels(2, len(shown), (1.95, 2.1), sharey="row")
+    for top, bottom, (removal, (kept, network)) in zip(tops, bottoms, shown.items(), strict=True):
         plane.points(top, kept)
-        top.plot(
-            *plane.boundary(network, top), color=COLOURS["delta"], label="delta rule, first seed"
-        )
+        line = {"color": COLOURS["delta"], "label": "delta rule, first seed"}
+        top.plot(*plane.boundary(network, top), **line)
         top.set(xlim=(-1.8, 1.8), ylim=(-1.1, 1.1))
-        top.set_title(f"removed:\n{removal}", fontsize=10)
-        accuracy = where(table, removed=removal)[["accuracy_A", "accuracy_B"]]
-        bottom.bar(["A", "B"], accuracy.mean(), color=CLASS_COLOURS[:2])
-        bottom.plot(accuracy.to_numpy().T, "k.", alpha=0.3)
+        top.set_title(removal.replace(", ", ",\n") + "\nremoved", fontsize=10)
+        bottom.bar(["A", "B"], means.loc[removal].clip(0), color=CLASS_COLOURS[:2])
+        bottom.plot(accuracies.loc[[removal]].to_numpy().T, "k.", alpha=0.3)
         bottom.set(ylim=(0, 1.03), xlabel="class")
-    bottoms[0].set_ylabel("accuracy on all points:\nmean, and each seed")
+    bottoms[0].set_ylabel("accuracy")
+    style.percent_axis(bottoms[0])
     style.legend(figure)
     return figure

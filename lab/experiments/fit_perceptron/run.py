@@ -8,24 +8,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from scipy.sparse.linalg import svds
 
 from perceptron_lab.datamodules.patterns import XOR, gaussians
 from perceptron_lab.engine.history import History, Study
 from perceptron_lab.engine.rule_loop import RuleJob, batch_limit, thinning
 from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.experiments.class_data import ClassData, class_data
+from perceptron_lab.experiments.class_wording import (
+    data_method,
+    modes_method,
+    seeds_method,
+    without_absent_test,
+)
 from perceptron_lab.output.labels import Status, diverged, grid, where
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import median
-from perceptron_lab.output.wording import compare, mode_name
+from perceptron_lab.output.wording import count, listed, mode_name
 
 from . import class_balance, separation_map
 from . import figures as draw
+from .findings import findings
 from .settings import FitPerceptron
-from .single_layer import SINGLE_LAYER_RULES, single_layer_job
+from .single_layer import INIT_STD, SINGLE_LAYER_RULES, single_layer_job
 
 LAST_EPOCHS = 10
 """The stretch at the end over which the boundary's movement is measured."""
+RATES_TIMES_EIGENVALUE = 0.1, 0.4, 1.3
+"""A user's table gets a slow rate, a brisk one, and one that is still safe on any seed's split."""
 
 
 def run(settings: FitPerceptron) -> Result:
@@ -48,11 +58,13 @@ def run(settings: FitPerceptron) -> Result:
     rules = Study([h for h in study.histories if h.table["study"].iloc[0] == "rules"])
     bias = not settings.no_bias
     main = where(rules.table, bias=bias)
+    overview = without_absent_test(_overview(main), data)
     result = Result(
         settings,
         study.table,
-        findings=_findings(settings, data, rules.table, rate),
-        tables={"rules": _overview(where(main, lr=rate)), "rates": _overview(main)},
+        findings=findings(settings, data, rules.table, rate),
+        tables={"rules": where(overview, lr=rate), "rates": overview},
+        method=data_method(settings, data, generated) | _method(settings, rates, rate),
         figures=Figures(
             learning_curves=partial(draw.learning_curves, rules, bias),
             convergence=partial(draw.convergence, main, settings.epochs),
@@ -63,16 +75,24 @@ def run(settings: FitPerceptron) -> Result:
         result.figures.drawings["boundaries"] = partial(draw.boundaries, rules, data, rate)
         result.animations["boundary"] = partial(draw.moving, rules, data, rate, bias, frames)
     for extra in extras:
-        extra.describe(study, result)
+        extra.describe(settings, study, result)
     return result
 
 
 def _default_rates(settings: FitPerceptron, data: ClassData) -> list[float]:
-    """On standardised data the batch delta rule is stable below 2 / (patterns · inputs)."""
+    """The batch delta rule is stable below 2/λ, where λ is the largest eigenvalue of XXᵀ."""
     if settings.data is None:
         return [0.0001, 0.001, 0.005]
-    inputs, _, patterns = data.shape
-    return [float(f"{share / (patterns * inputs):.1g}") for share in (0.1, 0.4, 1.3)]
+
+    def eigenvalue(bias: bool) -> float:
+        [train] = data.of(grid(data=data.splits, seed=[settings.seed], bias=[bias]))["train"]
+        X = np.vstack([train.inputs, np.full_like(train.targets[:1], bias)])
+        return float(svds(X, 1, return_singular_vectors=False, rng=0)[0]) ** 2
+
+    # The middle rate also runs without a bias, on inputs that are not centred.
+    _, middle, highest = RATES_TIMES_EIGENVALUE
+    largest = max(eigenvalue(not settings.no_bias), eigenvalue(False) * middle / highest)
+    return [float(f"{product / largest:.2g}") for product in RATES_TIMES_EIGENVALUE]
 
 
 def _jobs(
@@ -124,53 +144,25 @@ def _overview(table: pd.DataFrame) -> pd.DataFrame:
     overview = table.groupby(["data", "rule", "mode", "lr"], sort=False).agg(
         converged=("status", lambda status: int((status == Status.CONVERGED).sum())),
         diverged=("status", lambda status: int((status == Status.DIVERGED).sum())),
-        median_epochs=("converged_epoch", "median"),
+        median_epochs=("converged_epoch", median),
         train_error=("train_error", median),
         test_error=("test_error", median),
     )
+    overview["median_epochs"] = overview["median_epochs"].replace(np.inf, np.nan)  # never
     order = {name: rank for rank, name in enumerate(table["data"].unique())}
     return overview.reset_index().sort_values("data", key=lambda c: c.map(order), kind="stable")
 
 
-def _findings(
-    settings: FitPerceptron, data: ClassData, table: pd.DataFrame, rate: float
-) -> dict[str, str]:
-    table = where(table, lr=rate)
-    unconverged = table["converged_epoch"].isna() & ~diverged(table)
-    table = table.assign(
-        converged_epoch=table["converged_epoch"].mask(unconverged, settings.epochs)
-    )
-    names, sizes = list(data.splits), [str(size) for size in settings.batch_size]
-    usual_bias = not settings.no_bias
-
-    def values(column: str, name: str, rule: str, size: str, bias: bool = usual_bias) -> pd.Series:
-        return where(table, data=name, optimizer=rule, batch_size=size, bias=bias)[column]
-
-    def rules_on(column: str, name: str, what: str) -> str:
-        a, b = (values(column, name, rule, sizes[-1]) for rule in SINGLE_LAYER_RULES)
-        measure = f"{what} ({name}, {mode_name(sizes[-1])}, η = {rate:g})"
-        return compare("the perceptron rule", a, "the delta rule", b, measure)
-
-    speed = "epochs to no errors"
-    hard = names[min(1, len(names) - 1)]
-    findings = {
-        "speed": rules_on("converged_epoch", names[0], speed),
-        "settling": rules_on("movement", hard, "the degrees that the weights turn in a late epoch"),
-        "overlap": rules_on("test_error", hard, "the share of test errors"),
+def _method(settings: FitPerceptron, rates: list[float], rate: float) -> dict[str, str]:
+    bias = "no bias" if settings.no_bias else f"a bias (at η = {rate:g} also without)"
+    return {
+        "Network": f"A single layer with {bias}. The initial weights are normal, with deviation "
+        f"{INIT_STD:g}.",
+        "Rule": "The perceptron rule, Δw = η·t·x for each misclassified pattern, and the delta "
+        f"rule, ΔW = −η(WX − T)Xᵀ. {modes_method(settings)}",
+        "Rate": f"η = {listed(rates)}.",
+        "Stopping": f"After {count(settings.epochs, 'epoch')}; the perceptron rule also stops when "
+        "no training error is left. A network has converged from the epoch after which it makes "
+        "none.",
+        "Seeds": seeds_method(settings),
     }
-    for rule in SINGLE_LAYER_RULES if len(sizes) > 1 else ():
-        a, b = (values("converged_epoch", names[0], rule, size) for size in (sizes[0], sizes[-1]))
-        first, last = (f"{mode_name(size)} learning" for size in (sizes[0], sizes[-1]))
-        measure = f"epochs to no errors ({names[0]}, {rule} rule)"
-        findings[f"mode_{rule}"] = compare(first, a, last, b, measure)
-    if not settings.no_bias:
-        a, b = (values("train_error", names[0], "delta", sizes[-1], bias) for bias in (True, False))
-        measure = f"the share of training errors ({names[0]}, delta rule)"
-        findings["bias"] = compare("a network with a bias", a, "one without", b, measure)
-    if "XOR" in names:
-        errors = where(table, data="XOR")["train_error"]
-        findings["xor"] = (
-            f"On XOR {(errors == 0).sum()} of {len(errors)} networks end without errors; "
-            f"the median one misclassifies {median(errors):.0%} of its training points."
-        )
-    return findings | data.findings(table, ["optimizer", "batch_size", "bias"])

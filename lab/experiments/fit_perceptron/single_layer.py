@@ -12,13 +12,14 @@ from perceptron_lab.models.measures import CLASSIFICATION, class_errors
 from perceptron_lab.models.rules import RULES
 
 SINGLE_LAYER_RULES = ("perceptron", "delta")
+INIT_STD = 0.01
 
 
 def single_layer_job(
     labels: pd.DataFrame,
     data: Callable[[pd.DataFrame], Sets],
     epochs: int,
-    init_std: float = 0.01,
+    init_std: float = INIT_STD,
     **options: Any,
 ) -> RuleJob:
     """The labels' `optimizer` names the rule. The perceptron rule stops when no error is left."""
