@@ -6,167 +6,132 @@ import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.patterns import TWO_LOBES, XOR, gaussians
-from perceptron_lab.engine.history import History, Study
-from perceptron_lab.engine.rule_loop import RuleJob, batch_limit, thinning
+from perceptron_lab.engine.history import Study
 from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.experiments.class_data import ClassData, class_data
-from perceptron_lab.models.initialise import initialise, widen
-from perceptron_lab.models.measures import CLASSIFICATION
-from perceptron_lab.models.network import Network, join
-from perceptron_lab.models.rules import Backprop
-from perceptron_lab.output.labels import Status, grid, where
+from perceptron_lab.experiments.class_wording import (
+    data_method,
+    modes_method,
+    seeds_method,
+    without_absent_test,
+)
+from perceptron_lab.output.labels import Status, where
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import median
-from perceptron_lab.output.wording import compare, mode_name
+from perceptron_lab.output.wording import backprop_used, count, listed, mode_name
 
 from . import figures as draw
+from . import unbalanced
+from .findings import findings, separating_width, sufficient_width
 from .settings import FitTwoLayer
+from .two_layer import SETTLED, jobs, settled_epochs, with_convergence
 
-SETTLED = 0.05
-"""A network has converged once its training MSE stays within this share of its whole fall."""
+LONGER, LONGEST = 20, 6000
+"""Overfitting takes many times as long as learning, and shows fully within this many epochs."""
+TWINS = ["data", "layers", "seed"]
 
 
 def run(settings: FitTwoLayer) -> Result:
     overlapping = gaussians(settings.overlapping_means, settings.overlapping_spread)
-    data = class_data(settings, {"overlapping": overlapping, "two lobes": TWO_LOBES, "XOR": XOR})
-    widths = sorted(settings.layers)
-    jobs = []
-    for size in sorted(settings.batch_size, key=lambda size: batch_limit(size) or np.inf):
-        # An update from one pattern costs the same at any width, so all widths share it.
-        for group in [widths] if size == 1 else [[width] for width in reversed(widths)]:
-            jobs.append(_job(settings, data, size, group))
-    study = Study([_with_convergence(h) for h in train_all(jobs, settings).histories])
+    generated = {"overlapping": overlapping, "two lobes": TWO_LOBES, "XOR": XOR}
+    data = class_data(settings, generated)
+    rate = settings.lr or _default_rate(data)
+    sizes, widths = [str(size) for size in settings.batch_size], sorted(settings.layers)
+    long_epochs = min(LONGER * settings.epochs, LONGEST)
+    is_generated = settings.data is None
+    trains_longer = is_generated and "full" in sizes and long_epochs > settings.epochs
 
-    sizes = [str(size) for size in settings.batch_size]
-    overview = _overview(study.table, list(data.splits))
-    are_asked_for = settings.data is not None or settings.layers != FitTwoLayer.layers
+    def train(name: str, modes: list[str], epochs: int) -> Study:
+        planned = (
+            job
+            for size in modes
+            for job in jobs(settings, name, data.of, size, rate, epochs, data=data.splits)
+        )
+        return Study([with_convergence(h) for h in train_all(planned, settings).histories])
+
+    study = longest = train("width {layers}, {mode}, {data}", sizes, settings.epochs)
+    if trains_longer:
+        longest = train("long, width {layers}, {data}", ["full"], long_epochs)
+    long_size = "full" if trains_longer else sizes[0]
+    long = longest.table if trains_longer else None
+
+    overview = without_absent_test(_overview(study.table, long, data), data)
+    are_asked_for = not is_generated or settings.layers != FitTwoLayer.layers
     ends = overview["hidden_units"].isin([widths[0], widths[-1]])
     shown = overview if are_asked_for else overview[ends]
-    figures = Figures(
-        learning_curves=partial(draw.learning_curves, study, sizes, widths[-1]),
-        hidden_size=partial(draw.hidden_size, study.table, sizes),
-    )
-    if len(data.features) == 2:
-        figures.drawings["regions"] = partial(draw.regions, study, data, sizes[0])
-    smallest = {name: _smallest(where(study.table, data=name)) for name in data.splits}
-    return Result(
+    blocks = ("train", "test") if data.has_test_set else ("train",)
+    by_data = {name: where(study.table, data=name, batch_size=sizes[0]) for name in data.splits}
+    result = Result(
         settings,
         study.table,
-        {"smallest_separating_width": smallest, "overview": shown.to_dict("records")},
-        _findings(study.table, data, sizes, widths, smallest),
+        {
+            "smallest_separating_width": {n: separating_width(t) for n, t in by_data.items()},
+            "sufficient_width": {name: sufficient_width(t) for name, t in by_data.items()},
+            "overview": shown.to_dict("records"),
+        },
+        findings(data, study.table, sizes, longest, long_size),
         {"overview": shown, "widths": overview},
-        figures,
+        Figures(
+            learning_curves=partial(draw.learning_curves, study, sizes, widths[-1], blocks),
+            hidden_size=partial(draw.hidden_size, study.table, sizes, blocks),
+        ),
+        method=data_method(settings, data, generated)
+        | _method(settings, rate, long_epochs if trains_longer else None),
     )
+    if data.has_test_set:
+        result.figures.drawings["overfitting"] = partial(draw.overfitting, longest, long_size)
+    if len(data.features) == 2:
+        drawn = widths if are_asked_for else [*widths[:3], widths[-1]]
+        result.figures.drawings["regions"] = partial(draw.regions, study, data, sizes[0], drawn)
+    if trains_longer:
+        result.tables |= {
+            "long": _overview(longest.table, None, data),
+            "long_networks": longest.table,
+        }
+    if is_generated:
+        unbalanced.add_to(result, settings, rate)
+    return result
 
 
-def _job(settings: FitTwoLayer, data: ClassData, size: int | str, widths: list[int]) -> RuleJob:
-    inputs, outputs, patterns = data.shape
-    labels = grid(
-        layers=widths,
-        data=data.splits,
-        optimizer=["backprop"],
-        batch_size=[str(size)],
-        lr=[settings.lr or float(f"{10 / patterns:.2g}")],
-        bias=[not settings.no_bias],
-        seed=settings.seed_range,
+def _default_rate(data: ClassData) -> float:
+    """The batch gradient is a sum over the patterns."""
+    return float(f"{10 / data.shape[2]:.2g}")
+
+
+def _overview(table: pd.DataFrame, long: pd.DataFrame | None, data: ClassData) -> pd.DataFrame:
+    """A network had not converged if its twin in the `long` runs went on learning after its end."""
+    settled = settled_epochs(table)
+    if long is not None:
+        twins = table[TWINS].merge(long, "left", TWINS)
+        settled = settled.mask(twins["converged_epoch"] > table["epochs"])
+    table = table.assign(
+        mode=table["batch_size"].map(mode_name),
+        hidden_units=table["layers"],
+        settled=settled,
     )
-
-    def network(labels: pd.DataFrame) -> Network:
-        return join(
-            [
-                widen(initialise((inputs, width, outputs), rows["seed"]), max(widths))
-                for width, rows in labels.groupby("layers", sort=False)
-            ]
-        )
-
-    return RuleJob(
-        labels=labels,
-        name="width {layers}, {mode}, {data}",
-        network=network,
-        data=data.of,
-        rule=partial(Backprop, momentum=settings.momentum),
-        measures=CLASSIFICATION,
-        marks=thinning(settings.epochs, 120),
-        batch_size=batch_limit(size),
-        bias=not settings.no_bias,
-    )
-
-
-def _with_convergence(history: History) -> History:
-    mse = history.curves["train_mse"]
-    near = np.abs(mse - mse[-1]) <= SETTLED * np.abs(mse[0] - mse[-1])
-    table = history.table
-    table["converged_epoch"] = history.holds_from(near)
-    table.loc[table["train_error"] == 0, "status"] = Status.CONVERGED.value
-    return history
-
-
-def _overview(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    table = table.assign(mode=table["batch_size"].map(mode_name), hidden_units=table["layers"])
     overview = table.groupby(["data", "mode", "hidden_units"]).agg(
         separated=("train_error", lambda error: int((error == 0).sum())),
         diverged=("status", lambda status: int((status == Status.DIVERGED).sum())),
         train_error=("train_error", median),
         test_error=("test_error", median),
         test_mse=("test_mse", median),
-        epochs=("converged_epoch", "median"),
+        epochs=("settled", median),
     )
-    return overview.loc[names].reset_index()
+    overview["epochs"] = overview["epochs"].replace(np.inf, np.nan)  # most had not converged
+    return overview.loc[list(data.splits)].reset_index()
 
 
-def _smallest(table: pd.DataFrame) -> int | None:
-    """The narrowest hidden layer with which some network makes no training error."""
-    widths = where(table, train_error=0)["layers"]
-    return int(widths.min()) if len(widths) else None
-
-
-def _findings(
-    table: pd.DataFrame,
-    data: ClassData,
-    sizes: list[str],
-    widths: list[int],
-    smallest: dict[str, int | None],
-) -> dict[str, str]:
-    def separation(name: str) -> str:
-        if smallest[name] is None:
-            return f"{name}, none of those tried"
-        errors = where(table, data=name, layers=smallest[name])["train_error"]
-        return f"{name}, {smallest[name]} ({(errors == 0).sum()} of {len(errors)} networks)"
-
-    names = list(data.splits)
-    name = names[min(1, len(names) - 1)]
-
-    def cell(size: str, width: int, name: str = name) -> pd.DataFrame:
-        return where(table, data=name, batch_size=size, layers=width)
-
-    wide, narrow = cell(sizes[0], widths[-1]), cell(sizes[0], widths[0])
-    fitted = cell(sizes[0], widths[-1], names[0])
-    findings = {
-        "smallest": "Fewest hidden units that leave no training error: "
-        f"{'; '.join(map(separation, names))}.",
-        "generalisation": compare(
-            *("the training set", fitted["train_mse"], "the test set", fitted["test_mse"]),
-            f"MSE ({names[0]}, {widths[-1]} hidden units)",
-        ),
-        "epochs": f"With {widths[-1]} hidden units, {mode_name(sizes[0])} learning makes "
-        f"{1 - SETTLED:.0%} of its progress in a median of {wide['converged_epoch'].median():g} "
-        f"epochs ({name}).",
+def _method(settings: FitTwoLayer, rate: float, long_epochs: int | None) -> dict[str, str]:
+    again = f" Batch learning is also run for {count(long_epochs, 'epoch')}." if long_epochs else ""
+    return {
+        "Network": f"One hidden layer of {listed(sorted(settings.layers), 'or')} "
+        f"{settings.activation} units, and outputs φ(x) = 2/(1 + e⁻ˣ) − 1, "
+        f"{'without' if settings.no_bias else 'with'} biases.",
+        "Rule": f"{backprop_used(settings.momentum, settings.weight_decay)} "
+        f"{modes_method(settings)}",
+        "Rate": f"η = {rate:g} for each pattern.",
+        "Stopping": f"After {count(settings.epochs, 'epoch')}.{again} A network has converged once "
+        f"its training MSE has made {1 - SETTLED:.0%} of its whole fall, provided that it then "
+        "stays there for twice as long again.",
+        "Seeds": seeds_method(settings),
     }
-    if len(widths) > 1:
-        findings["size"] = compare(
-            *(
-                f"width {widths[-1]}",
-                wide["test_error"],
-                f"width {widths[0]}",
-                narrow["test_error"],
-            ),
-            f"the share of test errors ({name})",
-        )
-    measures = {"converged_epoch": "epochs to converge", "test_mse": "test MSE"}
-    for column, measure in measures.items() if len(sizes) > 1 else ():
-        first, last = (f"{mode_name(size)} learning" for size in (sizes[0], sizes[-1]))
-        other, what = cell(sizes[-1], widths[-1]), f"{measure} ({name}, {widths[-1]} hidden units)"
-        findings[f"mode_{column}"] = compare(first, wide[column], last, other[column], what)
-    if not data.has_test_set:
-        del findings["generalisation"]
-    return findings | data.findings(table, ["batch_size", "layers"])

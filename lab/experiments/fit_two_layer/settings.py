@@ -5,10 +5,12 @@ from typing import Annotated
 
 from perceptron_lab.experiments.classification import Classification
 from perceptron_lab.settings import (
+    Activation,
     Epochs,
     Flag,
     Momentum,
     Seeds,
+    WeightDecay,
     Widths,
 )
 
@@ -23,5 +25,7 @@ class FitTwoLayer(Classification):
     lr: Annotated[
         float | None, Flag("the learning rate η (default: 10 ÷ training points)", 0, above=True)
     ] = None
+    activation: Activation = "phi"
+    weight_decay: WeightDecay = 0.0
     momentum: Momentum = 0.9
     epochs: Epochs = 300
