@@ -1,15 +1,17 @@
 """The flags of `fit-bell`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
 from perceptron_lab.settings import (
+    Activation,
     Epochs,
     Flag,
     Momentum,
-    Noise,
     Seeds,
     Settings,
+    WeightDecay,
     Widths,
 )
 
@@ -27,4 +29,13 @@ class FitBell(Settings):
     ] = 0.02
     momentum: Momentum = 0.9
     epochs: Epochs = 1500
-    noise: Noise = 0.1
+    activation: Activation = "phi"
+    weight_decay: WeightDecay = 0.0
+    noise: Annotated[
+        float | None,
+        Flag("the deviation of the noise on targets (default: 0.1, a tenth of their range)", 0),
+    ] = None
+    function: Annotated[
+        Callable[[float, float], float] | None,
+        Flag("f(x, y), to approximate in place of the bell", python_only=True),
+    ] = None
