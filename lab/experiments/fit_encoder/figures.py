@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 
 def training(history: History, table: pd.DataFrame, n: int) -> Picture:
-    figure, [[curve, epochs, words]] = style.panels(1, 3, (3.8, 3.0))
+    figure, [[curve, epochs, words]] = style.panels(1, 3, (3.2, 2.7))
     colour, solved = COLOURS["train"], table[table["status"] == Status.CONVERGED]
     style.draw_band(curve, history.band("train_mse"), colour)
-    curve.set(ylabel="MSE", title="Median and quartiles over seeds")
+    curve.set(ylabel="MSE", title="Learning curve")
     style.log_scale(curve)
     style.log_epochs(curve)
     epochs.stairs(*np.histogram(solved["epochs"], 25), fill=True, color=colour)
@@ -35,7 +35,7 @@ def training(history: History, table: pd.DataFrame, n: int) -> Picture:
 
 
 def codes(activities: np.ndarray, weights: np.ndarray, seed: int) -> Picture:
-    figure, [axes] = style.panels(1, 2, (5.2, 2.6))
+    figure, [axes] = style.panels(1, 2, (4.8, 2.4))
     shown = (
         ("hidden activity", "active input", activities),
         ("first-layer weight", "input", weights),

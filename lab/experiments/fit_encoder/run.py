@@ -16,7 +16,14 @@ from perceptron_lab.models.rules import Backprop
 from perceptron_lab.output.labels import Status, grid
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import rate_interval
-from perceptron_lab.output.wording import divergences
+from perceptron_lab.output.wording import (
+    backprop_used,
+    count,
+    divergences,
+    percent,
+    seeds_used,
+    some_of,
+)
 
 from . import figures as draw
 from .settings import FitEncoder
@@ -62,8 +69,10 @@ def run(settings: FitEncoder) -> Result:
     words["hidden_signs"] = ["".join(map(str, (code > 0).astype(int))) for code in codes[shown].T]
     words = words.join(pd.DataFrame(codes[shown].T.round(2)).rename(columns=lambda j: f"h{j + 1}"))
     findings = {
-        "success": f"The rounded outputs match in {len(solved)} of {len(table)} networks, "
-        f"or {success.text('.1%')}."
+        "success": f"Within "
+        f"{count(settings.epochs, 'epoch')}, the rounded outputs matched the inputs in "
+        f"{some_of(len(solved), len(table), 'network')}. With 95% confidence, "
+        f"{percent(success.low)} to {percent(success.high)} of all seeds would succeed."
     }
     findings |= divergences(table)
     return Result(
@@ -76,17 +85,35 @@ def run(settings: FitEncoder) -> Result:
             training=partial(draw.training, history, table, n),
             codes=partial(draw.codes, codes[shown], weights[shown], table["seed"][shown]),
         ),
+        method=_method(settings),
     )
 
 
 def _code_findings(solved: pd.DataFrame, n: int, width: int) -> dict[str, str]:
     low, median, high = solved["epochs"].quantile([0.25, 0.5, 0.75])
-    distinct = rate_interval(int((solved["distinct_codes"] == n).sum()), len(solved))
+    binary, words = (solved["distinct_codes"] == n).sum(), solved["distinct_codes"].median()
+    verdict = "always" if binary == len(solved) else "not always" if binary else "never"
     return {
-        "epochs": f"The median is {median:.0f} epochs (quartiles {low:.0f} and {high:.0f}).",
-        "codes": f"The share of them whose hidden signs are {n} different {width}-bit words is "
-        f"{distinct.text('.1%')}; the median number of words is "
-        f"{solved['distinct_codes'].median():g}.",
-        "signs": "The weight from an input to a hidden unit has the sign of that unit's response "
-        f"to the input's pattern in {solved['sign_agreement'].mean():.1%} of cases.",
+        "epochs": f"Those that succeeded needed a median of {count(round(median), 'epoch')}, and "
+        f"the middle half {low:,.0f} to {high:,.0f}.",
+        "codes": f"The code is {verdict} a binary numbering: in "
+        f"{some_of(binary, len(solved), 'successful network')} the hidden signs spell {n} "
+        f"different {width}-bit words. The median network uses {count(words, 'word')}.",
+        "signs": "The weight from an input to a hidden unit has the sign of that unit's bit in the "
+        f"input's code in {percent(solved['sign_agreement'].mean())} of all cases.",
+    }
+
+
+def _method(settings: FitEncoder) -> dict[str, str]:
+    n = settings.inputs
+    return {
+        "Data": f"{n} patterns, each with one input at +1 and the others at −1, and each its own "
+        "target. All are trained on: there is nothing to hold out.",
+        "Network": f"{n}-{settings.layers[0]}-{n}, of φ units. The initial weights are normal, "
+        f"with deviation {INIT_STD:g}.",
+        "Rule": f"{backprop_used(settings.momentum)} Learning is batch.",
+        "Rate": f"η = {settings.lr:g}.",
+        "Stopping": "When every output has the sign of its target, or after "
+        f"{count(settings.epochs, 'epoch')}.",
+        "Seeds": seeds_used(settings.seed_range, "the initial weights"),
     }
