@@ -1,6 +1,6 @@
 """What the two sweeps share: the search over width and weight decay, and its ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -23,14 +23,22 @@ def clean_sweep(
     return study, ranked(study.table, ["width", "weight_decay"])
 
 
-def ranked(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """A row a configuration, the lowest median validation error first. The test plays no part."""
+def with_tests(table: pd.DataFrame, tested: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """With test errors for the networks in `tested` alone."""
+    on = [*keys, "seed"]
+    return table.merge(tested[[*on, *tested.filter(like="test_mse")]], "left", on)
+
+
+def ranked(
+    table: pd.DataFrame, by: Sequence[str], average: Callable[..., float] = median
+) -> pd.DataFrame:
+    """A row a configuration, the lowest average validation error first. The test plays no part."""
     summary = (
         table.assign(diverged=diverged(table))
         .groupby(list(by), sort=False)
         .agg(
-            train_mse=("train_mse", median),
-            val_mse=("val_mse", median),
+            train_mse=("train_mse", average),
+            val_mse=("val_mse", average),
             val_q1=("val_mse", lambda errors: quartiles(errors)[0]),
             val_q3=("val_mse", lambda errors: quartiles(errors)[1]),
             epochs=("epochs", "median"),

@@ -1,27 +1,35 @@
 """Figures of the sweep over noise and depth."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from perceptron_lab.forecasting.figures import ranking_band
 from perceptron_lab.output import style
+from perceptron_lab.output.statistics import Band
 from perceptron_lab.output.style import COLOURS, GREY, INK, Picture
-
-if TYPE_CHECKING:
-    pass
 
 
 def _by_noise(table: pd.DataFrame) -> tuple[Picture, list[tuple[Axes, pd.DataFrame]]]:
     groups = list(table.groupby("noise"))
-    figure, [axes] = style.panels(1, len(groups), (min(3.9, 20 / len(groups)), 3.2))
+    figure, [axes] = style.panels(1, len(groups), (min(3.2, 20 / len(groups)), 2.9))
     for ax, (noise, _) in zip(axes, groups, strict=True):
         ax.set_title(f"σ = {noise:g}")
     return figure, [(ax, rows) for ax, (_, rows) in zip(axes, groups, strict=True)]
+
+
+def growth(tested: pd.DataFrame) -> Picture:
+    figure, [[ax]] = style.panels(size=(6.5, 3.0))
+    errors = tested[tested["second_layer"] > 0].pivot(index="noise", columns="seed")
+    for column, against, dashes in ("test_mse", "noisy", "-"), ("clean_test_mse", "clean", "--"):
+        band = Band.around_mean(errors.index, errors[column].to_numpy(float))
+        label = f"against {against} targets"
+        style.draw_band(ax, band, COLOURS["test"], label, linestyle=dashes, marker="o")
+    noise = np.linspace(0, errors.index.max())
+    ax.plot(noise, noise**2, ":", color=GREY, label="the noise's variance")
+    ax.set(xlabel="the noise's deviation σ", ylabel="test MSE", xticks=[0, *errors.index])
+    style.legend(figure)
+    return figure
 
 
 def second_layer(best: pd.DataFrame) -> Picture:
@@ -35,23 +43,22 @@ def second_layer(best: pd.DataFrame) -> Picture:
         )
         style.draw_band(ax, band, COLOURS["val"], label, marker="o")
         ax.axhline(shallow["val_mse"], color=INK, linestyle="--", label="two layers, best decay")
-        ax.set(xlabel="units in the second hidden layer", ylabel="validation MSE")
+        ax.set(xlabel="units in the second layer", ylabel="validation MSE")
         style.whole_ticks(ax)
     style.legend(figure)
     return figure
 
 
-def decay_by_noise(ranking: pd.DataFrame, chosen: pd.DataFrame) -> Picture:
-    figure, parts = _by_noise(ranking.merge(chosen[["noise", "second_layer"]]))
+def decay_by_noise(means: pd.DataFrame) -> Picture:
+    figure, parts = _by_noise(means)
     for ax, rows in parts:
-        rows = rows.sort_values("weight_decay")
         x, errors = np.arange(len(rows)), rows["val_mse"].to_numpy()
-        style.draw_band(ax, ranking_band(rows, x), COLOURS["val"], "validation", marker="o")
+        ax.plot(x, errors, "o-", color=COLOURS["val"], label="validation")
         ax.plot(x, rows["train_mse"], ".-", color=COLOURS["train"], label="training")
-        ax.plot(errors.argmin(), errors.min(), "k*", markersize=11, label="chosen")
-        ax.set_xticks(x, [f"{decay:g}" for decay in rows["weight_decay"]], rotation=45)
-        title = f"{ax.get_title()}, second layer of {rows['second_layer'].iloc[0]}"
-        ax.set(xlabel="weight decay", ylabel="MSE", title=title)
+        ax.plot(errors.argmin(), errors.min(), "k*", markersize=11, label="best on validation")
+        ax.set_xticks(x, [f"{decay:g}" for decay in rows["weight_decay"]], rotation=60)
+        ax.set(xlabel="weight decay λ", ylabel="MSE")
+        style.log_scale(ax)
     style.legend(figure)
     return figure
 
@@ -64,19 +71,20 @@ def depth(differences: pd.DataFrame) -> Picture:
         points = rows["against"], rows["mse_difference"]
         ax.errorbar(*points, yerr=reach, fmt="o", color=COLOURS["test"], capsize=5, label=label)
         ax.axhline(0, color=GREY)
-        ax.set(xlim=(-0.5, 1.5), xlabel="targets", ylabel="test MSE, three layers − two")
+        ax.set(xlim=(-0.5, 1.5), xlabel="targets", ylabel="test MSE, 3 layers − 2")
     style.legend(figure)
     return figure
 
 
 def cost(table: pd.DataFrame) -> Picture:
-    figure, [axes] = style.panels(1, 3, (3.9, 3.1))
+    figure, [axes] = style.panels(1, 3, (3.2, 3.0))
     titles = {
         "backprop_ms_per_epoch": "An epoch of plain backprop",
-        "ms_per_epoch": "An epoch of the sweep's optimiser",
-        "ms_per_fit": "A fit",
+        "ms_per_epoch": "An epoch as trained here",
+        "ms_per_fit": "A whole fit",
     }
     for ax, (column, title) in zip(axes, titles.items(), strict=True):
         ax.bar(table["layers"].str.replace(" ", "-"), table[column], color=COLOURS["train"])
         ax.set(xlabel="hidden layers", ylabel="milliseconds a network", title=title)
+        ax.tick_params("x", rotation=90)
     return figure

@@ -9,24 +9,24 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.engine.history import Study
+from perceptron_lab.experiments.mackey_method import series_method, training_method
 from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.forecasting.presentation import optimizer_finding
-from perceptron_lab.forecasting.sweeps import clean_sweep, ranked
-from perceptron_lab.output.labels import where
+from perceptron_lab.forecasting.sweeps import clean_sweep, ranked, with_tests
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.run_folder import SUMMARY, read_json
 from perceptron_lab.output.statistics import mean, mean_interval
-from perceptron_lab.output.wording import compare, divergences
+from perceptron_lab.output.wording import divergences, listed
 
 from . import figures as draw
+from .findings import AGAINST, depths, findings
 from .settings import SweepNoise
 from .training_cost import cost_finding, costs
 
 CONFIGURATION = ["noise", "second_layer", "weight_decay"]
 """A `second_layer` of 0 is the two-layer network, retrained on the same noisy data."""
-AGAINST = {"test_mse": "noisy", "clean_test_mse": "clean"}
 
 
 def run(settings: SweepNoise) -> Result:
@@ -44,39 +44,70 @@ def run(settings: SweepNoise) -> Result:
     name = "noise {noise:g}, layers {layers}, decay {weight_decay:g}"
     study = train_candidates(candidates, settings, name)
 
-    ranking = ranked(study.table, CONFIGURATION)
+    # The draws of the noise differ far more than the configurations. A median would rest on the
+    # one or two middle draws, whereas a mean compares the configurations on all of them.
+    ranking = ranked(study.table, CONFIGURATION, mean)
     deep = ranking["second_layer"] > 0
     chosen = ranking.groupby([ranking["noise"], deep]).head(1).sort_values(CONFIGURATION)
     tested = _tested(study, chosen, problems)
-    keys = [*CONFIGURATION, "seed"]
-    table = study.table.merge(tested[[*keys, *AGAINST]], "left", keys)
-    means = tested.groupby(["noise", "layers", "weight_decay"])[["val_mse", *AGAINST]].agg(mean)
+    table = with_tests(study.table, tested, CONFIGURATION)
+    groups = tested.groupby(["noise", "layers", "weight_decay"])
+    scores = groups[["val_mse", *AGAINST]].agg(mean).reset_index()
     differences = _differences(tested)
     cost = costs(clean, shapes, study.table, settings)
     best = ranking.groupby(["noise", "second_layer"]).head(1)  # each width at its best decay
+    by_decay = table.groupby(["noise", "weight_decay"])[["train_mse", "val_mse"]].agg(mean)
 
     return Result(
         settings,
         table,
         {
             "first_layer": first,
-            "chosen": means.reset_index().to_dict("records"),
+            "chosen": scores.to_dict("records"),
             "differences": differences.to_dict("records"),
         },
-        {**_findings(table, ranking, tested), "cost": cost_finding(cost), **divergences(table)}
+        {
+            **findings(table, tested, best, by_decay),
+            "cost": cost_finding(cost),
+            **divergences(table),
+        }
         | optimizer_finding(table, settings),
         {
-            "chosen": means.reset_index(),
+            "chosen": scores,
             "differences": differences,
             "cost": cost,
             "configurations": ranking,
+            "second_layer": _by_noise(best.set_index(["noise", "second_layer"])["val_mse"]),
+            "weight_decay": _by_noise(by_decay["val_mse"]),
         },
         Figures(
+            growth=partial(draw.growth, tested),
             second_layer=partial(draw.second_layer, best),
-            weight_decay=partial(draw.decay_by_noise, ranking, chosen[chosen["second_layer"] > 0]),
+            weight_decay=partial(draw.decay_by_noise, by_decay.reset_index()),
             depth=partial(draw.depth, differences),
             cost=partial(draw.cost, cost),
         ),
+        method=_method(settings, first, *table.iloc[0][["optimizer", "lr"]]),
+    )
+
+
+def _by_noise(errors: pd.Series) -> pd.DataFrame:
+    """A column for each noise level."""
+    return errors.unstack("noise").rename(columns="val_mse_at_σ_=_{:g}".format).reset_index()
+
+
+def _method(settings: SweepNoise, first: int, optimizer: str, lr: float) -> dict[str, str]:
+    source = "" if settings.first_layer else " (the width chosen on the clean series)"
+    network = (
+        f"A first hidden layer of {first}{source}, alone or followed by a second of "
+        f"{listed(sorted(settings.layers), 'or')}"
+    )
+    decays, noises = (
+        listed(sorted(grid), "or") for grid in (settings.weight_decay, settings.noise)
+    )
+    drawn = "the initial weights and its own noise, the same for all configurations"
+    return series_method(settings, network, f"σ = {noises}") | training_method(
+        settings, optimizer, lr, decays, drawn
     )
 
 
@@ -103,55 +134,12 @@ def _tested(study: Study, chosen: pd.DataFrame, problems: dict[float, Problem]) 
     return tested
 
 
-def _depths(tested: pd.DataFrame, noise: float) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows = where(tested, noise=noise)
-    return rows[rows["second_layer"] > 0], rows[rows["second_layer"] == 0]
-
-
 def _differences(tested: pd.DataFrame) -> pd.DataFrame:
     """Three layers minus two, seed by seed, with the 95% interval."""
     rows = []
     for noise in tested["noise"].unique():
-        three, two = _depths(tested, noise)
+        three, two = depths(tested, noise)
         for column, against in AGAINST.items():
             gap = mean_interval(np.asarray(three[column]) - np.asarray(two[column]))
             rows.append((noise, against, *gap))
     return pd.DataFrame(rows, columns=["noise", "against", "mse_difference", "mse_low", "mse_high"])
-
-
-def _findings(table: pd.DataFrame, ranking: pd.DataFrame, tested: pd.DataFrame) -> dict[str, str]:
-    def errors(row: pd.Series) -> pd.Series:
-        return where(table, **row[CONFIGURATION])["val_mse"]
-
-    widths, decays, depths = [], [], []
-    for noise in sorted(ranking["noise"].unique()):
-        deep = where(ranking[ranking["second_layer"] > 0], noise=noise)
-        best, at = deep.iloc[0], f"validation MSE at σ = {noise:g}"
-        by_width = deep.drop_duplicates("second_layer").set_index("second_layer", drop=False)
-        narrow, wide = by_width.loc[by_width.index.min()], by_width.loc[by_width.index.max()]
-        if len(by_width) > 1:
-            names = [f"a second layer of {row['second_layer']:g}" for row in (wide, narrow)]
-            widths.append(compare(names[0], errors(wide), names[1], errors(narrow), at))
-        same_width = where(deep, second_layer=best["second_layer"]).sort_values("weight_decay")
-        weakest = same_width.iloc[0]
-        names = [f"weight decay {row['weight_decay']:g}" for row in (best, weakest)]
-        decays.append(
-            f"At σ = {noise:g} the median validation MSE is best at {names[0]}, the weakest tried."
-            if names[0] == names[1]
-            else compare(
-                f"{names[0]}, the chosen one,", errors(best), names[1], errors(weakest), at
-            )
-        )
-        three, two = _depths(tested, noise)
-        for column, against in AGAINST.items():
-            depths.append(
-                compare(
-                    *("the three-layer network", three[column], "the two-layer one", two[column]),
-                    f"test MSE against the {against} series at σ = {noise:g}",
-                )
-            )
-    firsts = ranking[ranking["second_layer"] > 0].groupby("noise")["weight_decay"].first()
-    steps = ", ".join(f"{decay:g} at σ = {noise:g}" for noise, decay in firsts.items())
-    trend = [f"The weight decay chosen for three layers is {steps}."]
-    groups = {"width": widths, "trend": trend, "decay": decays, "depth": depths}
-    return {f"{key}_{i}": text for key, texts in groups.items() for i, text in enumerate(texts, 1)}

@@ -26,4 +26,4 @@ class SweepNoise(Sweep):
         tuple[float, ...], Flag("standard deviations of the noise to compare", 0, 1e6, grid=True)
     ] = (0.03, 0.09, 0.18)
     noise_on: NoiseOn = "all"
-    weight_decay: Decays = (0.0, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2)
+    weight_decay: Decays = (0.0, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1)

@@ -8,13 +8,17 @@ import pandas as pd
 import torch
 
 from perceptron_lab.datamodules.windows import Problem
+from perceptron_lab.experiments.mackey_method import shape_name
 from perceptron_lab.forecasting.settings import Training
 from perceptron_lab.models.initialise import initialise, parameter_count
 from perceptron_lab.models.network import with_bias
 from perceptron_lab.models.solvers import make_optimiser
 from perceptron_lab.output.labels import layers_label, where
+from perceptron_lab.output.wording import number
 
-NETWORKS, EPOCHS, ROUNDS = 16, 6, 5
+NETWORKS, ROUNDS = 16, 4
+EPOCHS = {"lm": 6, "adam": 60, "sgd": 60}
+"""Enough to outweigh the cost of a call."""
 
 
 def costs(
@@ -41,16 +45,13 @@ def costs(
     def milliseconds(shape: tuple[int, ...], optimizer: str) -> float:
         network = initialise(shape, range(NETWORKS), settings.activation, "linear")
         rule = make_optimiser(optimizer, network.to(settings.device), 0.01, 1e-4)
-        started = time.perf_counter()
-        for _ in range(EPOCHS):
-            rule.step(X, T)
+        started = time.thread_time()
+        rule.repeat(EPOCHS[optimizer], X, T)
         rule.flat.cpu()  # waits for a GPU
-        return 1000 * (time.perf_counter() - started) / (EPOCHS * NETWORKS)
+        return 1000 * (time.thread_time() - started) / (EPOCHS[optimizer] * NETWORKS)
 
-    rounds = [
-        [[milliseconds(s, o) for o in ("sgd", trained["optimizer"].iloc[0])] for s in sizes]
-        for _ in range(ROUNDS)
-    ]
+    optimizers = "sgd", trained["optimizer"].iloc[0]
+    rounds = [[[milliseconds(s, o) for o in optimizers] for s in sizes] for _ in range(ROUNDS)]
     backprop, epoch = np.min(rounds, 0).T
     epochs = np.array([where(trained, second_layer=second)["epochs"].mean() for second in shapes])
     return pd.DataFrame(
@@ -66,12 +67,15 @@ def costs(
 
 
 def cost_finding(cost: pd.DataFrame) -> str:
-    def rise(column: str, spec: str = ".3g") -> str:
-        return f"from {cost[column].iloc[0]:{spec}} to {cost[column].iloc[-1]:{spec}}"
+    first, last = cost.iloc[0], cost.iloc[-1]
+
+    def rise(column: str) -> str:
+        return f"{last[column] / first[column]:.1f} times"
 
     return (
-        f"As the hidden layers go {rise('layers', 's')} and the weights {rise('weights', 'd')}, "
-        f"a network's epoch of plain backprop goes {rise('backprop_ms_per_epoch', '.2g')} ms, "
-        f"its epoch of the sweep's optimiser {rise('ms_per_epoch', '.2g')} ms, "
-        f"and its fit {rise('ms_per_fit', '.0f')} ms."
+        f"From one hidden layer of {first['layers']} to the {shape_name(last['layers'])} network "
+        f"the weights grow {rise('weights')}, from {first['weights']} to {last['weights']}. An "
+        f"epoch of plain backprop then takes {rise('backprop_ms_per_epoch')} as long, and a whole "
+        f"fit, as trained here, {rise('ms_per_fit')}: {number(last['ms_per_fit'])} ms a network, "
+        f"against {number(first['ms_per_fit'])} ms."
     )

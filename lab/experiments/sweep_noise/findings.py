@@ -1,0 +1,128 @@
+"""What the sweep over noise and depth shows, in words."""
+
+import numpy as np
+import pandas as pd
+
+from perceptron_lab.output.comparison import Comparison, compare, mse
+from perceptron_lab.output.labels import where
+from perceptron_lab.output.statistics import mean
+from perceptron_lab.output.wording import edge_warning, listed, number, percent
+
+AGAINST = {"test_mse": "noisy", "clean_test_mse": "clean"}
+"""The test errors, by their targets."""
+
+
+def depths(tested: pd.DataFrame, noise: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The chosen three-layer networks, and the two-layer ones."""
+    rows = where(tested, noise=noise)
+    return rows[rows["second_layer"] > 0], rows[rows["second_layer"] == 0]
+
+
+def findings(
+    table: pd.DataFrame, tested: pd.DataFrame, best: pd.DataFrame, by_decay: pd.DataFrame
+) -> dict[str, str]:
+    """`best` ranks each width at its best decay, and `by_decay` has means over all the widths."""
+    found = {"growth": _growth(tested[tested["second_layer"] > 0]), **_depth(tested)}
+    if best["second_layer"].nunique() > 2:
+        found |= _second_layer(table, best[best["second_layer"] > 0])
+    if table["weight_decay"].nunique() > 1:
+        found |= _decay(by_decay["val_mse"].unstack("noise"))
+    return found
+
+
+def _at(values: pd.Series) -> str:
+    """From text by noise level."""
+    return listed(f"{text} at σ = {noise:g}" for noise, text in values.items())
+
+
+def _growth(chosen: pd.DataFrame) -> str:
+    noisy, clean = (chosen.groupby("noise")[column].agg(mean) for column in AGAINST)
+    opening = ""
+    if len(noisy) > 1 and np.isfinite(noisy).all():
+        opening = (
+            f"From σ = {noisy.index[0]:g} to {noisy.index[-1]:g} the error grows by a factor of "
+            f"{number(noisy.iloc[-1] / noisy.iloc[0])}. "
+        )
+    return (
+        f"{opening}The best three-layer network's mean test MSE is {_at(noisy.map(number))}. "
+        f"Against the clean series it is {listed(clean.map(number))}."
+    )
+
+
+def _second_layer(table: pd.DataFrame, best: pd.DataFrame) -> dict[str, str]:
+    """Even the best and the worst of many widths, whose gap chance widens, may not differ."""
+    gaps, winners, spreads = {}, {}, {}
+    for noise, ranking in best.groupby("noise"):
+        sides = {
+            f"{row['second_layer']:g}": where(table, **row)["val_mse"]
+            for row in ranking.iloc[[0, -1]][["noise", "second_layer", "weight_decay"]].to_dict(
+                "records"
+            )
+        }
+        gap = compare(mse("validation"), sides, mean)
+        gaps[noise], winners[noise] = gap.values[1] / gap.values[0] - 1, gap.winner
+        first = ranking.iloc[0]
+        spreads[noise] = first["val_q3"] / first["val_q1"] - 1
+    clear = {noise: width for noise, width in winners.items() if width}
+    verdict = "The second layer's width is mostly chance: no width is clearly better than another."
+    if clear:
+        verdict = f"A width that clearly beats the worst is {_at(pd.Series(clear))}."
+        verdict += " Elsewhere the choice is mostly chance." * (len(clear) < len(winners))
+    picks = best.groupby("noise")["second_layer"].first()
+    warnings = dict.fromkeys(
+        edge_warning(width, best["second_layer"].unique(), "width", least=1) for width in picks
+    )
+    return {
+        "width": f"{verdict} The worst width's mean validation MSE is above the best's by "
+        f"{_at(pd.Series(gaps).map(percent))}.",
+        "width_spread": "Within the best width alone, the seeds' upper quartile lies above the "
+        f"lower by {listed(map(percent, spreads.values()))}.",
+        "width_chosen": f"The width with the lowest mean is {_at(picks)}.{''.join(warnings)}",
+    }
+
+
+def _decay(errors: pd.DataFrame) -> dict[str, str]:
+    """`errors` has a row for each decay, and a column for each noise level."""
+    best, weakest = errors.idxmin(), errors.index[0]
+    trend = ""
+    if len(best) > 1:
+        rises = best.is_monotonic_increasing and best.iloc[-1] > best.iloc[0]
+        course = "rises" if rises else "does not rise steadily"
+        trend = f"The best weight decay {course} with the noise. "
+    warnings = dict.fromkeys(edge_warning(decay, errors.index, "weight decay") for decay in best)
+    gains, losses = 1 - errors.min() / errors.loc[weakest], errors.iloc[-1] / errors.min() - 1
+    found = {
+        "trend": f"{trend}Over all widths, the mean validation MSE is lowest with a decay of "
+        f"{_at(best.map('{:g}'.format))}.{''.join(warnings)}"
+    }
+    if np.isfinite(errors.to_numpy()).all():
+        is_small = gains.max() <= mse("validation").least_share
+        found["decay"] = (
+            f"Against a decay of {weakest:g}, the best gains {_at(gains.map(percent))}"
+            f"{', which is too little to matter' if is_small else ''}. The strongest decay, "
+            f"{errors.index[-1]:g}, loses {listed(losses.map(percent))} "
+            "against the best."
+        )
+    return found
+
+
+def _depth(tested: pd.DataFrame) -> dict[str, str]:
+    names, gaps = ("the three-layer network", "the two-layer network"), {}
+    for noise in tested["noise"].unique():
+        sides = {n: rows["test_mse"] for n, rows in zip(names, depths(tested, noise), strict=True)}
+        gaps[noise] = compare(mse("test"), sides, mean)
+    winners = pd.Series({noise: gap.winner for noise, gap in gaps.items() if gap.winner})
+    verdict = "No: at no level of noise is either ahead by a gap that is both real and matters."
+    if len(winners):
+        verdict = f"The clear winner is {_at(winners)}."
+        verdict += " Elsewhere there is none." * (len(winners) < len(gaps))
+
+    def lead(gap: Comparison) -> str:
+        kind = "real" if gap.winner else "real but too small to matter"
+        share = percent(1 - gap.values[0] / gap.values[1])
+        return f"{gap.names[0]} by {share} ({kind if gap.is_real else 'within chance'})"
+
+    leads = pd.Series({noise: lead(gap) for noise, gap in gaps.items() if not any(gap.failures)})
+    return {"depth": verdict} | (
+        {"lead": f"The lower mean test MSE goes to {_at(leads)}."} if len(leads) else {}
+    )
