@@ -93,3 +93,30 @@ def test_the_noise_study_pairs_its_seeds_and_does_not_leak():
     gap = where(result.tables["differences"], against="noisy")["mse_difference"].item()
     assert gap == pytest.approx(tested.diff(axis=1).iloc[:, 1].mean())
     assert result.tables["cost"]["weights"].tolist() == [43, 53, 77]
+    chosen, widths = result.tables["chosen"], result.tables["second_layer"]
+    assert chosen["val_mse"].tolist() == [widths.iloc[0, 1], widths.iloc[1:, 1].min()]
+    [two, three] = result.figures["second_layer"].axes[0].lines[::-1]
+    assert chosen["val_mse"].tolist() == [two.get_ydata()[0], three.get_ydata().min()]
+
+
+def test_optimisers_are_compared_and_a_rate_that_diverges_is_counted(tmp_path):
+    result = lab.sweep_optimizers(lr=(0.01, 0.1, 1e6), seeds=2, epochs=40, layers=4, out=tmp_path)
+    rows = result.tables["optimizers"]
+    assert where(rows, optimizer="plain backprop")["diverged"].tolist() == [0, 0, 2]
+    assert rows["val_mse"].idxmin() == len(rows) - 1  # Levenberg–Marquardt
+    assert rows["test_mse"].count() == 3
+    assert "does best at η = 0.1" in result.findings["rate"]
+    assert "At η = 1e+06 it diverges in both runs" in result.findings["rate"]
+    assert (tmp_path / "tensorboard" / "lr 0.1, plain backprop").is_dir()
+    with pytest.raises(FloatingPointError):
+        lab.sweep_optimizers(optimizer="sgd", lr=1e6, seeds=1, epochs=40)
+
+
+def test_the_grid_over_both_layers_tests_its_ends_and_a_single_layer_of_equal_size():
+    result = lab.sweep_layers(first_layer=(1, 4), layers=(2, 3), seeds=2, epochs=10)
+    deep = result.table[result.table["second_layer"] > 0].groupby("layers")["val_mse"].median()
+    assert result.tables["best_and_worst"]["layers"].tolist() == [deep.idxmin(), deep.idxmax()]
+    assert result.tables["depth"]["weights"].tolist() == [29, 43, 43]
+    tested = set(result.table.dropna(subset="test_mse")["layers"])
+    assert tested == {deep.idxmin(), deep.idxmax(), "4", "6", "4 3"}
+    assert "first layer's width 4 lies at the edge" in result.findings["grid"]

@@ -1,0 +1,1 @@
+"""A grid over both hidden layers on the clean series, with its best and worst tested."""

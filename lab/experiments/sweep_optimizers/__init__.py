@@ -1,0 +1,1 @@
+"""Plain backprop at several rates, Adam and Levenberg–Marquardt, by error and by time."""
