@@ -1,56 +1,101 @@
-"""Packs the report with its tables, the notebook, the code and instructions for running it."""
+"""Packs the report with its figures and tables, the code that its chapters need, and a guide."""
 
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Iterator, Sequence
 from importlib.metadata import requires
+from importlib.resources import files
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from perceptron_lab.experiments.registry import EXPERIMENTS
 from perceptron_lab.output.files import atomically
+from perceptron_lab.output.sources import PACKAGE, sources
 
-SOURCES = ("", ".datamodules", ".models", ".scripts")
+from . import page
+from .chapters import module_of
+from .content import Filled
+
+CODE = f"code/{PACKAGE}"
+PROGRAM = f"python -m {PACKAGE}.scripts.main"
 
 INSTRUCTIONS = """\
 # How to run this
 
 - `report.html` is the report. It opens offline.
-- `tables/` holds each experiment's tables; `results.csv` has a row for each network.
-- `code/` holds the library and the notebook, `moons.ipynb`.
+- `tasks.html` leads from each task to its code, figures and tables.
+- `figures/` and `tables/` hold each experiment's files; `results.csv` has a row for each network.
+- `code/` holds what these experiments need, and any notebook. To open that, install JupyterLab.
 
 With Python 3.11 or later:
 
     cd code
     python -m pip install -r requirements.txt
-    python -m perceptron_lab.scripts.main {command}
 
-Each command in the report runs the same way, with `python -m perceptron_lab.scripts.main` in place
-of `perceptron-lab`. For the notebook, install JupyterLab and run `jupyter lab moons.ipynb` there.
+Then each of these makes one chapter's results:
+
+{commands}
+
+The report is made from them by `{program} report --use FOLDER ...`.
 """
 
 
-def _folder(package: str) -> Path:
-    return Path(next(iter(import_module(f"perceptron_lab{package}").__path__)))
-
-
-def pack(path: Path, page: str, folders: Mapping[str, Path], command: str) -> None:
+def pack(path: Path, html: str, chapters: Sequence[Filled]) -> None:
     needs = [need for need in requires("perceptron-lab") or () if "extra ==" not in need]
-    code = {
-        Path("code/perceptron_lab", package.lstrip("."), file.relative_to(root)).as_posix(): file
-        for package in SOURCES
-        for root in [_folder(package)]
-        for file in sorted(root.rglob("*"))
-        if file.suffix in (".py", ".jinja")
-    }
+    commands = (filled.run.summary["command"] for filled in chapters)
+    lines = "\n".join(f"    {line.replace('perceptron-lab', PROGRAM, 1)}" for line in commands)
+    tasks = {filled.experiment: _tasks(filled) for filled in chapters}
     with (
         atomically(path) as file,
         ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
-        archive.writestr("report.html", page)
-        archive.writestr("README.md", INSTRUCTIONS.format(command=command.split(" ", 1)[1]))
+        archive.writestr("report.html", html)
+        archive.writestr("tasks.html", page.render("tasks", chapters=chapters, tasks=tasks))
+        archive.writestr("README.md", INSTRUCTIONS.format(commands=lines, program=PROGRAM))
         archive.writestr("code/requirements.txt", "\n".join(needs) + "\n")
-        archive.write(_folder(".docs") / "moons.ipynb", "code/moons.ipynb")
-        for name, source in code.items():
+        for name, source in _code(chapters):
             archive.write(source, name)
-        for name, folder in folders.items():
-            for table in sorted(folder.glob("*.csv")):
-                archive.write(table, f"tables/{name}/{table.name}")
+        for filled in chapters:
+            for name in filled.run.summary["files"]:
+                archive.write(filled.run.folder / name, _place(filled, name))
+
+
+def _place(filled: Filled, name: str) -> str:
+    return f"{'tables' if name.endswith('.csv') else 'figures'}/{filled.experiment}/{name}"
+
+
+def _code(chapters: Sequence[Filled]) -> Iterator[tuple[str, Path]]:
+    """The registry reads every command's flags, so those come along."""
+    names = [filled.experiment for filled in chapters]
+    modules = sources(
+        f"{PACKAGE}.scripts.main",
+        *(f"{PACKAGE}.experiments.{name}.settings" for name in EXPERIMENTS),
+        *(f"{PACKAGE}.experiments.{name}.run" for name in [*names, "report"]),
+        *map(module_of, names),
+    )
+    yield f"{CODE}/__init__.py", Path(str(files(PACKAGE) / "__init__.py"))
+    for module, source in modules.items():
+        ending = "/__init__.py" if source.name == "__init__.py" else ".py"
+        yield f"code/{module.replace('.', '/')}{ending}", source
+    for source in sorted(Path(__file__).parent.iterdir()):
+        if source.suffix in (".css", ".jinja"):
+            yield f"{CODE}/report/{source.name}", source
+    for notebook in (name for filled in chapters for name in filled.chapter.notebooks):
+        yield f"code/{notebook}", Path(str(files(f"{PACKAGE}.docs") / notebook))
+
+
+def _tasks(filled: Filled) -> dict[str, list[str]]:
+    """Each task's files, by their paths in the archive."""
+    tasks = {task: [f"{CODE}/{p}" for p in paths] for task, paths in filled.chapter.code.items()}
+    tasks["Run the experiment"] = [
+        f"{CODE}/experiments/{filled.experiment}/run.py",
+        *(f"code/{notebook}" for notebook in filled.chapter.notebooks),
+    ]
+    for section in filled.sections:
+        stems = {
+            (_place(filled, exhibit.path.name).rpartition(".")[0]) for exhibit in section.exhibits
+        }
+        packed = (_place(filled, name) for name in filled.run.summary["files"])
+        tasks[f"{section.number} {section.question.text}"] = [
+            f"report.html#q{section.number}",
+            *(path for path in packed if path.rpartition(".")[0] in stems),
+        ]
+    return tasks

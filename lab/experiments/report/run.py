@@ -1,89 +1,85 @@
 """Runs `report`, from its settings to its result."""
 
-import shutil
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from perceptron_lab.experiments import runner
-from perceptron_lab.experiments.fit_bell.settings import FitBell
-from perceptron_lab.experiments.fit_encoder.settings import FitEncoder
-from perceptron_lab.experiments.fit_mackey.settings import FitMackey
-from perceptron_lab.experiments.fit_moons.settings import FitMoons
-from perceptron_lab.experiments.fit_perceptron.settings import FitPerceptron
-from perceptron_lab.experiments.fit_two_layer.settings import FitTwoLayer
-from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
-from perceptron_lab.experiments.sweep_noise.settings import SweepNoise
+from perceptron_lab.experiments.registry import EXPERIMENTS
+from perceptron_lab.output.files import write_bytes
 from perceptron_lab.output.result import Result
-from perceptron_lab.output.run_folder import SUMMARY, describe, read_json
-from perceptron_lab.report import archive, page
-from perceptron_lab.report.questions import CHAPTERS
-from perceptron_lab.settings import Settings
+from perceptron_lab.output.wording import count
+from perceptron_lab.report import archive, notes, page, runs
+from perceptron_lab.report.chapter import Chapter, Run
+from perceptron_lab.report.chapters import all_chapters, chosen_chapters
+from perceptron_lab.report.content import fill
 
 from .settings import Report
 
-QUICK: dict[type[Settings], dict[str, Any]] = {
-    FitPerceptron: {"epochs": 30},
-    FitTwoLayer: {"epochs": 60, "layers": (1, 2, 8)},
-    FitEncoder: {"seeds": 20},
-    FitBell: {"epochs": 400, "layers": (1, 3, 10, 25)},
-    FitMoons: {"epochs": 30},
-    FitMackey: {},
-    SweepMackey: {"layers": (1, 4, 8), "weight_decay": (0, 1e-5, 1e-3)},
-    SweepNoise: {"layers": (2, 6), "weight_decay": (0, 1e-3)},
-}
-"""The experiments in order, each with what `--quick` changes besides using three seeds."""
+QUICK_SEEDS = 3
 
 
 def run(settings: Report) -> Result:
     assert settings.out, "the report is a file, so it needs a folder"
-    finished = {
-        summary.parent: read_json(summary)
-        for root in (settings.out, settings.runs)
-        for pattern in (f"*/{SUMMARY}", f"*/*/{SUMMARY}")
-        for summary in sorted(root.glob(pattern))
-    }
-    folders: dict[str, Path] = {}
-    rows = []
-    for kind, shortened in QUICK.items():
-        changes = {"seeds": 3, **shortened} if settings.quick else {}
-        wanted = kind(seed=settings.seed, device=settings.device, jobs=settings.jobs, **changes)
-        equals = [wanted]
-        if isinstance(wanted, SweepNoise):
-            clean = folders["sweep_mackey"]
-            wanted = replace(wanted, first_layer=read_json(clean / SUMMARY)["best_width"])
-            # Other ways to the same width: its own default sweep, or the folder of this one.
-            equals = [wanted, replace(wanted, first_layer=None, clean_run=clean), *equals]
-        reused = _find(finished, equals)
-        folders[kind.name] = reused or _run_into(settings.out / kind.name, wanted)
-        rows.append((kind.name, "reused" if reused else "ran", str(folders[kind.name])))
+    chapters, own_notes = chosen_chapters(settings.only), settings.out / "notes.md"
+    named = runs.named_runs(settings.use or (), chapters)
+    notes_file = settings.notes or own_notes
+    has_notes = settings.notes or own_notes.exists()
+    written = notes.read_notes(notes_file, all_chapters().values()) if has_notes else {}
 
-    html, path = page.render(folders, settings.quick), settings.out / "report.html"
-    path.write_text(html, encoding="utf-8")
-    findings = {"page": f"Open {path}"}
-    if settings.zip:
-        command = replace(settings, zip=False).command()
-        archive.pack(path.with_suffix(".zip"), html, folders, command)
-        findings["archive"] = f"Hand in {path.with_suffix('.zip')}"
+    shown, sources = _gather(settings, settings.out, chapters, named)
+    filled = [fill(n, chapters[name], shown[name]) for n, name in enumerate(chapters, start=1)]
+    html = page.render(
+        "page",
+        chapters=filled,
+        author=settings.author,
+        quick=settings.quick,
+        notes=written,
+        introduction=notes.INTRODUCTION,
+    )
+    path, packed = settings.out / "report.html", settings.out / "report.zip"
+    write_bytes(html.encode(), path)
+    if not has_notes:
+        write_bytes(notes.template(chapters.values()).encode(), own_notes)
+    findings = {"page": f"Open {path}", "notes": _on_notes(written, chapters, notes_file)}
+    if settings.zip or packed.exists():  # an old one would no longer match the page
+        archive.pack(packed, html, filled)
+        findings["archive"] = f"Hand in {packed}"
+    rows = [(name, sources[name], str(shown[name].folder)) for name in chapters]
     table = pd.DataFrame(rows, columns=["experiment", "source", "folder"])
     return Result(settings, findings=findings, tables={"experiments": table})
 
 
-def _find(finished: dict[Path, dict[str, Any]], equals: list[Settings]) -> Path | None:
-    """A finished run with any of these settings, which still has the files that the page shows."""
-    [chapter] = (chapter for chapter in CHAPTERS if chapter.experiment == equals[0].name)
-    files = [f for q in chapter.questions for f in (*q.pictures, *(f"{t}.csv" for t in q.tables))]
-    for folder, summary in finished.items():
-        same = any(describe(settings).items() <= summary.items() for settings in equals)
-        if same and all((folder / name).exists() for name in files):
-            return folder
-    return None
+def _gather(
+    settings: Report, out: Path, chapters: Mapping[str, Chapter], named: Mapping[str, Run]
+) -> tuple[dict[str, Run], dict[str, str]]:
+    """Each chapter's run, and whether it was reused or ran."""
+    finished = runs.finished_in(out, settings.runs)
+    common: dict[str, Any] = {"jobs": settings.jobs, "figures": settings.figures}
+    shown: dict[str, Run] = {}
+    sources = {}
+    for name, chapter in chapters.items():
+        own = named.get(name)
+        if own and runs.can_be_shown(own, settings.figures):
+            shown[name], sources[name] = own, "reused"
+            continue
+        if own:
+            equivalents = [runs.settings_of(own, common)]
+        else:
+            usual = {"seed": settings.seed, "device": settings.device, **common}
+            usual |= {"seeds": QUICK_SEEDS, **chapter.quick} if settings.quick else {}
+            equivalents = [EXPERIMENTS[name](**usual, **way) for way in chapter.builds_on(shown)]
+        reused = runs.matching(finished, equivalents)
+        shown[name] = reused or runs.run_into(out, equivalents[0])
+        sources[name] = "reused" if reused else "ran again" if own else "ran"
+    return shown, sources
 
 
-def _run_into(folder: Path, settings: Settings) -> Path:
-    if not settings.resumable and folder.exists():
-        shutil.rmtree(folder)  # this report's own attempt, cut short
-    runner.run(replace(settings, out=folder))
-    return folder
+def _on_notes(written: Mapping[str, str], chapters: Mapping[str, Chapter], path: Path) -> str:
+    if not written:
+        return f"For your own notes, write under the questions in {path}, and pass it as --notes."
+    places = {text for chapter in chapters.values() for text in chapter.headings}
+    left_out = len(set(written) - places - {notes.INTRODUCTION})
+    rest = f", and left out {left_out} on questions that --only omits" * bool(left_out)
+    return f"Placed {count(len(written) - left_out, 'note')} from {path}{rest}."

@@ -6,16 +6,35 @@ from typing import Annotated
 
 from perceptron_lab.settings import Command, Device, Flag, Jobs, Quick, Seed
 
+Only = Annotated[
+    tuple[str, ...] | None,
+    Flag("the chapters to include: commands such as fit-moons, first-handout or second-handout"),
+]
+Use = Annotated[
+    tuple[Path, ...] | None, Flag("your own runs, with any settings, to show in their chapters")
+]
+Notes = Annotated[
+    Path | None, Flag("Markdown to place under the questions (default: notes.md in --out)")
+]
+Zip = Annotated[bool, Flag("also pack the page, figures, tables and code")]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Command):
-    """Run every experiment, or reuse its finished run, and write one HTML page."""
+    """Run the handouts' experiments, or reuse their finished runs, and write one HTML page."""
 
     name = "report"
     in_python = False
     resumable = True
+    rebuildable = True
+    only: Only = field(default=None, compare=False)
+    author: Annotated[str | None, Flag("the name under the title")] = field(
+        default=None, compare=False
+    )
+    notes: Notes = field(default=None, compare=False)
+    use: Use = field(default=None, compare=False)
     quick: Quick = False
-    zip: Annotated[bool, Flag("also pack the page, tables, notebook and code")] = False
+    zip: Zip = field(default=False, compare=False)
     seed: Seed = 0
     device: Device = "cpu"
     runs: Annotated[Path, Flag("where to look for finished runs")] = field(
