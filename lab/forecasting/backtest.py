@@ -44,6 +44,10 @@ class Backtest(NamedTuple):
         """The mean absolute error at each distance. It is above zero, and so has a logarithm."""
         return self.mean(np.abs(self.targets() - forecasts)) + 1e-300
 
+    def error_ratio(self, own: np.ndarray, rival: np.ndarray) -> float:
+        """Of two forecasts' mean errors, as a geometric mean over the distances."""
+        return float(np.exp(np.mean(np.log(self.mean_error(own)) - np.log(self.mean_error(rival)))))
+
     def mean(self, losses: np.ndarray) -> np.ndarray:
         """(…, origins, ahead) → (…, ahead), with the newer origins counting for more."""
         age = 1 - self.origins[:, None] / len(self.values)

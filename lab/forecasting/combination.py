@@ -7,7 +7,7 @@ import numpy as np
 from .backtest import between, bridged
 from .classics.blend import Blend
 from .ensemble import Ensemble
-from .limits import floors, limits
+from .limits import floors
 from .rollout import roll
 
 
@@ -39,12 +39,12 @@ class Combination(NamedTuple):
 
     def paths(self, values: np.ndarray, origins: np.ndarray, ahead: np.ndarray) -> np.ndarray:
         if self.networks and not self.guarded:
-            return roll(self.networks, bridged(values), origins, ahead)
+            return roll(self.networks, bridged(values), origins, ahead, settled=None)
         classical, neural = np.zeros((2, len(origins), len(ahead)))
         if self.classics:
             classical = self.classics.paths(values, origins, ahead)
         if self.networks and (used := self.share.at(ahead) > 0).any():
-            neural[:, used] = roll(self.networks, values, origins, ahead[used])
+            neural[:, used] = roll(self.networks, values, origins, ahead[used], self.settled)
         return self.mixed(classical, neural, values, origins, ahead)
 
     def mixed(
@@ -56,7 +56,5 @@ class Combination(NamedTuple):
         ahead: np.ndarray,
     ) -> np.ndarray:
         """Both sides' forecasts, (origins, ahead), as one."""
-        low, high = limits(values, origins, ahead, self.settled)
-        neural = np.fmax(np.fmin(neural, high), low)  # unlike `clip`, this also mends NaN
         share = self.share.at(ahead)
         return np.maximum(share * neural + (1 - share) * classical, floors(values, origins))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.series import Series
@@ -14,15 +13,15 @@ from perceptron_lab.datamodules.windows import (
     Problem,
     lags_from,
 )
-from perceptron_lab.engine.history import History
 
+from . import model_choice
 from .assessment import median_best_epoch
-from .candidates import Candidate, train_candidates
+from .candidates import train_candidates
 from .choices import SeriesChoices
 from .classics.fit import Classics, fit_classics
 from .combination import Combination, Share
 from .model import Model, checked_on_test
-from .model_choice import choose, ensemble_of
+from .model_choice import Search, ensemble_of
 from .network_share import earned_share, is_outdated
 from .rollout import is_stable
 from .updating import band_for
@@ -30,16 +29,6 @@ from .updating import band_for
 VALIDATION_SHARE = 0.15
 MOST_WINDOWS = 10_000
 """Networks this small gain nothing from more training windows than these."""
-
-
-@dataclass(frozen=True)
-class Search:
-    """The networks that were tried, and the best of them."""
-
-    candidates: pd.DataFrame
-    chosen: Candidate
-    history: History
-    stable: bool
 
 
 @dataclass(frozen=True)
@@ -64,12 +53,9 @@ def fit(series: Series, settings: SeriesChoices) -> Fit:
 
     search, networks, share = None, None, Share.always(0)
     if _can_train(problem):
-        chosen, candidates = choose(problem, classics, settings)
-        history = train_candidates([chosen], settings, "fit", headline=True).pick()
-        problem, networks = chosen.problem, ensemble_of(history, chosen.problem)
-        stable = is_stable(networks, classics.values, classics.blend.settled)
-        search = Search(candidates, chosen, history, stable)
-        share = earned_share(networks, classics) if stable else share
+        search = model_choice.search(problem, classics, settings)
+        problem, networks = search.chosen.problem, search.networks
+        share = earned_share(networks, classics) if search.stable else share
     tested = Combination(classics.blend, networks, share, classics.blend.settled)
     band = band_for(tested, classics, val)
     needed = checked_on_test(tested, band, problem.series, test)

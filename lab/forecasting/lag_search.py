@@ -9,7 +9,7 @@ from perceptron_lab.datamodules.windows import BLOCKS, Problem, lags_from
 
 ORDERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 15, 20, 25, 27, 32, 40, 49, 54, 64, 100, 170)
 """Numbers of recent values to try. Some just span a year of months or weeks, or a day of hours."""
-KNOTS, MOST_SPARSE, SPARSE_REACH = 8, 6, 64
+KNOTS, MOST_SPARSE, SPARSE_REACH = 12, 6, 64
 
 
 def widest(problem: Problem) -> Problem:
@@ -62,18 +62,21 @@ def sparse_lags(problem: Problem) -> tuple[int, ...]:
     problem = replace(problem, lags=problem.lags[-SPARSE_REACH:])
     (_, [x], [[y]]), (_, [val_x], [[val_y]]) = problem.windows("train"), problem.windows("val")
     centre, spread = y.mean(), y.std()
-    knots = np.quantile(y, np.linspace(0, 1, KNOTS, endpoint=False))[:, None]
+    knots = np.linspace(y.min(), y.max(), KNOTS)[:, None]
+    width, terms = 1.5 * (knots[1] - knots[0]), KNOTS + 1
 
     def basis(inputs: np.ndarray) -> np.ndarray:
-        hinges = np.maximum(inputs[:, None] - knots, 0) / spread  # (lags, knots, N)
-        return np.vstack([hinges.reshape(-1, inputs.shape[1]), np.ones(inputs.shape[1])])
+        """For each lag a straight line and a row of bells, and then a constant."""
+        bells = np.exp(-(((inputs[:, None] - knots) / width) ** 2))  # (lags, knots, N)
+        curves = np.hstack([(inputs[:, None] - centre) / spread, bells])
+        return np.vstack([curves.reshape(-1, inputs.shape[1]), np.ones(inputs.shape[1])])
 
     train, val = basis(x), basis(val_x)
     gram, moments = train @ train.T, train @ (y - centre)
 
     def error(chosen: list[int]) -> float:
-        rows = [*(row * KNOTS + knot for row in chosen for knot in range(KNOTS)), -1]
-        ridge = 1e-6 * len(y) * np.eye(len(rows))
+        rows = [*(row * terms + term for row in chosen for term in range(terms)), -1]
+        ridge = 1e-10 * len(y) * np.eye(len(rows))
         weights = np.linalg.solve(gram[np.ix_(rows, rows)] + ridge, moments[rows])
         return float(np.mean((weights @ val[rows] + centre - val_y) ** 2))
 

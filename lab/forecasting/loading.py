@@ -87,7 +87,9 @@ def _from_version_1(networks: Ensemble) -> Model:
     ahead = np.arange(1, min(500, max(1, (test - val) // 2)) + 1)
     backtest = Backtest(values[:test], origins[:: len(origins) // 400 + 1], ahead)
     widths = []
-    for column in np.abs(backtest.targets() - roll(networks, bridged(values), *backtest[1:])).T:
+    for column in np.abs(
+        backtest.targets() - roll(networks, bridged(values), *backtest[1:], None)
+    ).T:
         errors = np.append(0, np.sort(column[~np.isnan(column)]))
         widths.append(errors[min(int(np.ceil(0.9 * len(errors))), len(errors) - 1)])
     shape = NORMAL / np.interp(0.95, SHARES, NORMAL)

@@ -2,40 +2,50 @@
 
 import numpy as np
 
-from .backtest import bridged
+from .backtest import Backtest, bridged
 from .ensemble import Ensemble
 from .limits import limits
 
 LEAD_IN = 200
 """A gap this near to an origin is crossed by the networks' own predictions."""
 TRIAL_ORIGINS, TRIAL_STEPS = 8, 400
+MOST_AT_LIMITS = 0.01
+"""A sound model of chaos overshoots now and then, and recovers. An unstable one stays there."""
 
 
 def roll(
-    networks: Ensemble, values: np.ndarray, origins: np.ndarray, ahead: np.ndarray
+    networks: Ensemble,
+    values: np.ndarray,
+    origins: np.ndarray,
+    ahead: np.ndarray,
+    settled: bool | None,
 ) -> np.ndarray:
-    """(origins, ahead), each row from the values before its origin alone."""
-    window = networks.window
+    """(origins, ahead). Each prediction is held within the `limits`, unless `settled` is None."""
+    window, steps = networks.window, np.arange(1, ahead.max() + 1)
     has_gap = np.isnan(values.take(origins - np.arange(1, window + 1)[:, None], mode="clip")).any()
-    lead = LEAD_IN if has_gap else 0
-    positions = (origins + np.arange(-window - lead, 0)[:, None]).clip(0)  # (steps, origins)
-    paths = np.vstack([values[positions], np.full((ahead.max(), len(origins)), np.nan)])
+    known = window + (LEAD_IN if has_gap else 0)
+    positions = (origins + np.arange(-known, 0)[:, None]).clip(0)
+    paths = np.vstack([values[positions], np.full((len(steps), len(origins)), np.nan)])
     if has_gap:
         paths[:window] = bridged(values)[positions[:window]]
     back = networks.problem.horizon + np.array(networks.problem.lags)
+    low, high = limits(values, origins, steps, bool(settled))
     with np.errstate(over="ignore", invalid="ignore"):
-        for now in window + np.flatnonzero(np.isnan(paths[window:]).any(1)):
-            np.copyto(paths[now], networks.predict(paths[now - back]), where=np.isnan(paths[now]))
-    return paths[window + lead + ahead - 1].T
+        for now in np.flatnonzero(np.isnan(paths).any(1)):
+            predicted, step = networks.predict(paths[now - back]), max(0, now - known)
+            if settled is not None:
+                predicted = predicted.clip(low[:, step], high[:, step])
+            np.copyto(paths[now], predicted, where=np.isnan(paths[now]))
+    return paths[known + ahead - 1].T
 
 
 def is_stable(networks: Ensemble, values: np.ndarray, settled: bool) -> bool:
-    """Whether long rollouts from the newer half of the values stay within the limits."""
+    """Whether long rollouts from the newer half of the values keep clear of the limits."""
     origins = np.linspace(len(values) // 2, len(values), TRIAL_ORIGINS).astype(int)
-    ahead = np.arange(1, TRIAL_STEPS + 1)
-    return is_plausible(roll(networks, values, origins, ahead), values, ahead, settled)
+    trial = Backtest(values, origins, np.arange(1, TRIAL_STEPS + 1))
+    return keeps_clear(roll(networks, *trial, settled), trial, settled)
 
 
-def is_plausible(paths: np.ndarray, values: np.ndarray, ahead: np.ndarray, settled: bool) -> bool:
-    low, high = limits(values, np.array([len(values)]), ahead, settled)
-    return bool(((paths >= low) & (paths <= high)).all())
+def keeps_clear(paths: np.ndarray, test: Backtest, settled: bool) -> bool:
+    low, high = limits(*test, settled)
+    return bool(np.mean((paths > low) & (paths < high)) >= 1 - MOST_AT_LIMITS)

@@ -16,6 +16,7 @@ from .assessment import beats, network_summary
 from .backtest import bridged
 from .ensemble import predictions
 from .fitting import MOST_WINDOWS, Fit
+from .network_share import Contribution, contribution
 
 MOST_NUMBERS = 2_000_000
 """In the windows that are held at a time."""
@@ -32,6 +33,8 @@ class Scores(NamedTuple):
     """`target` and each row's prediction, indexed by the position in the series."""
     networks: pd.DataFrame
     """A row for each network, with its test error."""
+    added: Contribution | None
+    """By the networks on the test block, if they are used."""
     summary: dict[str, Any]
 
 
@@ -47,6 +50,8 @@ def score(fit: Fit) -> Scores:
     test, networks = blocks["test"], _each_network(fit, problem)
     baseline = errors["test_mse"][BASELINES].idxmin()
     possible = len(problem.series) - max(problem.lags) - problem.horizon
+    uses_networks = fit.model.combination.uses_networks
+    added = contribution(fit.tested, problem.series, problem.edges[2]) if uses_networks else None
     summary = {
         **errors.bfill().loc["forecaster"],  # the classics use only the end of a long series
         **(network_summary(networks) if fit.search else NO_NETWORK_SUMMARY),
@@ -55,14 +60,13 @@ def score(fit: Fit) -> Scores:
         "linear_test_mse": errors["test_mse"]["least squares"],
         "better_baseline": baseline,
         "beats_baseline": beats(test["forecaster"], test[baseline], test["target"]),
-        "network_helps": fit.model.combination.uses_networks
-        and beats(test["forecaster"], test["classics"], test["target"]),
+        "network_helps": bool(added and added.is_clear),
         "windows_left_out": possible - sum(len(problem.times(block)) for block in BLOCKS),
     }
     if fit.search:
         errors.loc["median network"] = [median(networks[column]) for column in errors]
         errors = errors.loc[[*errors.index.drop(BASELINES), *BASELINES]]
-    return Scores(errors.reset_index(names="model"), test, networks, summary)
+    return Scores(errors.reset_index(names="model"), test, networks, added, summary)
 
 
 def _as_observed(fit: Fit) -> Problem:

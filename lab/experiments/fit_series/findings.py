@@ -8,6 +8,8 @@ from perceptron_lab.datamodules.windows import lags_from
 from perceptron_lab.forecasting.candidates import Candidate
 from perceptron_lab.forecasting.choices import SeriesChoices
 from perceptron_lab.forecasting.fitting import Fit
+from perceptron_lab.forecasting.network_share import Contribution
+from perceptron_lab.forecasting.scoring import Scores
 from perceptron_lab.output.labels import layers_label
 
 FRAMES = {
@@ -17,9 +19,12 @@ FRAMES = {
 }
 
 
-def network_findings(fit: Fit, summary: dict[str, Any], settings: SeriesChoices) -> dict[str, str]:
+def network_findings(fit: Fit, scores: Scores, settings: SeriesChoices) -> dict[str, str]:
     chosen = _choice(fit.search.chosen, settings) if fit.search else "No networks were trained."
-    return {"chosen": chosen, "verdict": f"{_verdict(fit, summary)} {_test(fit, summary)}"}
+    return {
+        "chosen": chosen,
+        "verdict": f"{_verdict(fit, scores.added)} {_test(fit, scores.summary)}",
+    }
 
 
 def _choice(chosen: Candidate, settings: SeriesChoices) -> str:
@@ -37,7 +42,7 @@ def _choice(chosen: Candidate, settings: SeriesChoices) -> str:
     )
 
 
-def _verdict(fit: Fit, summary: dict[str, Any]) -> str:
+def _verdict(fit: Fit, added: Contribution | None) -> str:
     nothing = "The network adds nothing here:"
     if not fit.search:
         return f"{nothing} the training block is nearly all constant or empty."
@@ -45,11 +50,13 @@ def _verdict(fit: Fit, summary: dict[str, Any]) -> str:
         return f"{nothing} fed its own predictions, it strays far from the data."
     if not fit.tested.uses_networks:
         return f"{nothing} on validation it did not clearly beat the classics."
-    if not fit.model.combination.uses_networks:
+    if not added:
         return f"{nothing} it won on validation, but fails on the newest values."
-    ratio = np.sqrt(summary["test_mse"] / summary["classics_test_mse"])
-    gain = f"the test RMSE is {ratio:.3g} times that of the classics alone"
-    if summary["network_helps"]:
+    gain = (
+        f"the test errors 1 to {added.furthest} steps ahead are {added.ratio:.3g} times "
+        "those of the classics alone"
+    )
+    if added.is_clear:
         return f"The network helps: with it {gain}."
     return f"The network won on validation, but adds nothing that the test block confirms: {gain}."
 

@@ -46,7 +46,7 @@ def fit_values(series: Series, settings: SeriesChoices) -> Result:
         "weight_decay": search.chosen.decays[0] if search else None,
     }
     findings = {"read": series.describe(), **wording.describe(model)}
-    findings |= network_findings(fit, summary, settings)
+    findings |= network_findings(fit, scores, settings)
     tables = {
         "errors": scores.errors,
         "predictions": test.reset_index(drop=True),
