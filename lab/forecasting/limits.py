@@ -17,11 +17,15 @@ def is_settled(values: np.ndarray) -> bool:
 
 
 def limits(
-    values: np.ndarray, origins: np.ndarray, ahead: np.ndarray, settled: bool
+    values: np.ndarray,
+    origins: np.ndarray,
+    ahead: np.ndarray,
+    settled: bool,
+    margin: float = MARGIN,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The lowest and highest plausible forecasts, (origins, ahead), by the values before each."""
     low, high = (extreme.accumulate(values)[origins - 1, None] for extreme in (np.fmin, np.fmax))
-    room = (high - low) * (MARGIN + (0 if settled else PACE) * ahead / origins[:, None])
+    room = (high - low) * (margin + (0 if settled else PACE) * ahead / origins[:, None])
     return low - room, high + room
 
 

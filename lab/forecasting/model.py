@@ -15,12 +15,13 @@ from .backtest import Backtest
 from .bands import Band
 from .combination import Combination
 from .ensemble import series_state
-from .limits import floors
+from .limits import limits
 
 NO_NETWORKS = dict.fromkeys(["weights", "activation", "scaling", "lags"])
 LAST_YEAR, LARGEST = 9000, 1e150
 RECENT = 24
 """Gaps among this many of the newest values widen the band."""
+COMMON_ZEROS = 0.05
 CHECKED_ORIGINS, CHECKED_STEPS = 100, 500
 """Of the test block, for the band's coverage."""
 
@@ -100,14 +101,18 @@ class Model:
     def _within_reason(
         self, path: np.ndarray, below: np.ndarray, above: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """A settled series' band leaves its range by no more than its width one step ahead."""
-        unusual_gaps = max(0, self.recent_gaps / RECENT - np.isnan(self.values).mean())
+        """Wider after a gap; beyond the limits by no more than its first width; not below zero."""
+        values, end, ahead = self.values, np.array([len(self.values)]), np.arange(1, len(path) + 1)
+        unusual_gaps = max(0, self.recent_gaps / RECENT - np.isnan(values).mean())
         below, above = (side * np.sqrt(1 + unusual_gaps) for side in (below, above))
-        if self.combination.settled:
-            below = np.minimum(below, below[0] + (path - np.nanmin(self.values)).clip(0))
-            above = np.minimum(above, above[0] + (np.nanmax(self.values) - path).clip(0))
-        [floor] = floors(self.values, np.array([len(self.values)]))
-        return np.minimum(below, path - floor), above
+        [low], [high] = limits(values, end, ahead, self.combination.settled, margin=0)
+        below = np.minimum(below, below[0] + (path - low).clip(0))
+        above = np.minimum(above, above[0] + (high - path).clip(0))
+        if np.nanmin(values) < 0:
+            return below, above
+        # Where zeros are common, a band that comes near zero has to hold it.
+        reach = 2 if np.mean(values == 0) > COMMON_ZEROS else 1
+        return np.where(reach * below > path, path, below), above
 
 
 def checked_on_test(

@@ -58,7 +58,7 @@ def _fit_seasons(
     """Each from what the shorter ones leave."""
     seasons, seasonal = [], np.zeros(len(values))
     for period in sorted(periods):
-        season, part = fit_season(values - seasonal, period)
+        season, part = fit_season(values - seasonal, period, max(periods))
         seasons.append(season)
         seasonal += part
     return tuple(seasons), seasonal

@@ -16,22 +16,11 @@ FEWEST_USED, CYCLES_USED, MOST_USED = 5000, 10, 250_000
 """Only the newest values are used: so many cycles of the longest season, within these bounds."""
 FURTHEST = 256
 """The distance up to which methods are judged, unless a season is longer or the series short."""
-PRIORS = {
-    "Theta": 3.0,
-    "drift": 3.0,
-    "damped trend": 1.0,
-    "last value": 1.0,
-    "autoregression": 1.0,
-    "last season": 0.5,
-    "autoregression of changes": 0.3,
-    "recent mean": 0.1,
-    "straight line": 0.03,
-    "steady growth": 0.01,
-}
-"""Each method's weight before its errors are known."""
-OWN, NEAR = 0.5, 0.1
-SHARPNESS = 0.4
-"""A weight falls with the method's mean error to the power of this times √(the series' length)."""
+SHARPNESS, MOST_EVIDENCE, NEARER = 1.3, 30, 8
+"""Of the weights, as `_weights` explains. Chosen on half of the benchmark's series."""
+
+Entries = Iterator[tuple[str, float, methods.Method]]
+"""Each method's name, its weight before its errors are known, and the fitted method."""
 
 
 class Member(NamedTuple):
@@ -84,57 +73,63 @@ def newest(values: np.ndarray, periods: Sequence[float]) -> int:
 
 def fit_blend(values: np.ndarray, periods: Sequence[float]) -> tuple[Blend, Backtest]:
     """Also the backtest that set its weights."""
-    start = newest(values, periods)
+    start, longest = newest(values, periods), round(max(periods, default=0))
     used = values[start:]
-    adjustments = [fit_adjustment(used, periods, multiplies=False)]
+    additive = fit_adjustment(used, periods, multiplies=False)
+    seasonal = [additive]
     if periods and np.nanmin(used) > 0:
-        adjustments.append(fit_adjustment(used, periods, multiplies=True))
-    filled = adjustments[0].filled(used)
-    settled = is_settled(adjustments[0].removed(filled))
-    members = [
-        Member(name, index, method)
-        for index, adjustment in enumerate(adjustments)
-        for name, method in _on_adjusted(adjustment.removed(filled), periods, settled)
-    ]
-    priors = [PRIORS[member.name] / len(adjustments) for member in members]
-    adjustments.append(adjustments[0].without_seasons())
-    for name, method in _on_unadjusted(adjustments[-1].removed(filled), periods):
-        members.append(Member(name, len(adjustments) - 1, method))
-        priors.append(PRIORS[name])
+        seasonal.append(fit_adjustment(used, periods, multiplies=True))
+    plain, filled = additive.without_seasons(), additive.filled(used)
+    settled = is_settled(additive.removed(filled))
 
-    longest = round(max(periods, default=0))
+    members, priors = [], []
+    for index, adjustment in enumerate(seasonal):
+        for name, prior, method in _on_adjusted(adjustment.removed(filled), periods, settled):
+            members.append(Member(name, index, method))
+            priors.append(prior / len(seasonal))
+    for name, prior, method in _on_unadjusted(plain.removed(filled), periods):
+        members.append(Member(name, len(seasonal), method))
+        priors.append(prior)
+
     furthest = min(len(used) // 3, max(FURTHEST, longest))
     test = Backtest.of(values, start + max(longest, 3), furthest)
-    blend = Blend(start, tuple(adjustments), tuple(members), settled, test.ahead, np.empty(0))
-    errors = np.log(test.mean_error(np.array([*blend.member_paths(*test)])))
-    # Far ahead only old origins can be checked, so the nearer distances have a say too.
-    errors = OWN * errors + (1 - OWN) * errors.cumsum(1) / np.arange(1, len(test.ahead) + 1)
-    power = SHARPNESS * np.sqrt(min(len(used), 1000)) + NEAR * len(test.origins) / test.ahead
-    weights = softmax(np.log(priors)[:, None] - power * errors, axis=0)
-    return blend._replace(weights=weights), test
+    blend = Blend(start, (*seasonal, plain), tuple(members), settled, test.ahead, np.empty(0))
+    errors = test.mean_error(np.array([*blend.member_paths(*test)]))
+    return blend._replace(weights=_weights(np.array(priors), errors, test)), test
 
 
-def _on_adjusted(
-    values: np.ndarray, periods: Sequence[float], settled: bool
-) -> Iterator[tuple[str, methods.Method]]:
-    yield "Theta", methods.in_logs(methods.theta, values)
-    yield "drift", methods.drift(values)
-    yield "damped trend", methods.damped_trend(values)
-    yield "last value", methods.LastSeason(1)
-    yield "autoregression of changes", methods.autoregression(values, of_changes=True)
-    for period in periods:
-        yield "recent mean", methods.recent_mean(values, period)
+def _weights(priors: np.ndarray, errors: np.ndarray, test: Backtest) -> np.ndarray:
+    """(members, ahead): each prior, divided by a power of the member's error.
+
+    The power grows with the evidence: the forecasts of that length that do not overlap.
+    Far ahead only old origins can be checked, so the somewhat nearer distances have a say too.
+    """
+    ahead, span = test.ahead, np.ptp(test.origins) + 1
+    power = SHARPNESS * np.sqrt(span / ahead).clip(max=MOST_EVIDENCE)
+    has_say = (ahead[:, None] <= ahead) & (ahead[:, None] >= ahead / NEARER)
+    penalties = (power * np.log(errors)) @ has_say / has_say.sum(0)
+    return softmax(np.log(priors)[:, None] - penalties, axis=0)
+
+
+def _on_adjusted(values: np.ndarray, periods: Sequence[float], settled: bool) -> Entries:
+    """The priors favour what does well on real series. The rest has to earn its weight."""
+    yield "Theta", 3, methods.in_logs(methods.theta, values)
+    yield "drift", 3, methods.drift(values)
+    yield "damped trend", 1, methods.damped_trend(values)
+    yield "last value", 1, methods.LastSeason(1)
+    yield "autoregression of changes", 0.3, methods.autoregression(values, of_changes=True)
+    for period in periods:  # the longer the season, the less one moment's level says of it
+        yield "recent mean", min(period / 40, 8), methods.recent_mean(values, period)
     if settled:
-        yield "autoregression", methods.autoregression(values, of_changes=False)
+        trust = min(len(values) / 100, 10)  # a short series may seem settled by luck
+        yield "autoregression", trust, methods.autoregression(values, of_changes=False)
     else:
-        yield "straight line", methods.line(values)
-        yield "steady growth", methods.in_logs(methods.line, values)
+        yield "straight line", 0.03, methods.line(values)
+        yield "steady growth", 0.01, methods.in_logs(methods.line, values)
 
 
-def _on_unadjusted(
-    values: np.ndarray, periods: Sequence[float]
-) -> Iterator[tuple[str, methods.Method]]:
+def _on_unadjusted(values: np.ndarray, periods: Sequence[float]) -> Entries:
     for period in periods:
-        yield "last season", methods.LastSeason(round(period))
-    if periods and is_settled(values):  # a cycle of wandering length is better left to it
-        yield "autoregression", methods.autoregression(values, of_changes=False)
+        yield "last season", 0.5, methods.LastSeason(round(period))
+    if periods and is_settled(values):  # for a cycle whose length wanders
+        yield "autoregression", 1, methods.autoregression(values, of_changes=False)

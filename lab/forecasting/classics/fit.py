@@ -43,6 +43,6 @@ def fit_classics(
     if given is None:
         periods = find_periods(np.log(used) if np.nanmin(used) > 0 else used, candidates)
     # A spike no higher than a season's peaks shows only once the seasons are out.
-    adjusted = fit_adjustment(used, periods, multiplies=False).removed(used)
+    adjusted = used - fit_adjustment(used, periods, multiplies=False).seasonal
     used[oddities.spikes(adjusted, periods, values[start:])] = np.nan
     return Classics(tidy, *fit_blend(tidy, periods))

@@ -8,10 +8,12 @@ from scipy.ndimage import median_filter
 
 from perceptron_lab.forecasting.backtest import bridged
 
-JUMP = 3
-"""A jump is this many times the change that 9 in 10 steps stay within: 7σ of white noise."""
+JUMP = 2.5
+"""A jump is this many times the change that 9 in 10 steps stay within: 6σ of white noise."""
 NEARBY = 61
 """The steps over which the usual change is taken, as it may grow with the level."""
+ALIKE = 0.4
+"""Two peaks are alike if they differ by less than this share of their sum."""
 SHORTEST_STUCK, MOST_SHIFTS, MOST_SPACINGS = 8, 3, 10
 AROUND_SHIFT = 20
 """The values on each side from which the size of a shift is taken."""
@@ -22,13 +24,14 @@ def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -
 
     A peak that the `original` series repeats a period earlier or later belongs to its season.
     """
-    at = np.flatnonzero(np.abs(bumps := _bumps(values)) > _jump_size(values))
-    echoes = _bumps(original)
+    at, bumps = np.flatnonzero(np.abs(_bumps(values)) > _jump_size(values)), _bumps(original)
     for period in periods:
         for other in np.floor(period), np.ceil(period), -np.floor(period), -np.ceil(period):
             partners = at + int(other)
             inside = (partners >= 0) & (partners < len(values))
-            at = at[~(inside & (echoes.take(partners, mode="clip") / bumps[at] > 0.5))]
+            own, echo = bumps[at], bumps.take(partners, mode="clip")
+            is_alike = np.abs(own - echo) < ALIKE * np.abs(own + echo)
+            at = at[~(inside & is_alike)]
     return np.isin(np.arange(len(values)), at)
 
 
@@ -68,14 +71,27 @@ def shifts(values: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def _level(values: np.ndarray) -> np.ndarray:
+    return median_filter(bridged(values), 5, mode="mirror")
+
+
 def _bumps(values: np.ndarray) -> np.ndarray:
-    return values - median_filter(bridged(values), 5, mode="mirror")
+    return values - _level(values)
 
 
 def _jump_size(values: np.ndarray) -> np.ndarray:
-    """For each position. Steps without change are left out, so that rare sales are no spikes."""
+    """For each position: large beside the changes overall, nearby, and in proportion to the level.
+
+    Steps without change are left out, so that rare sales are no spikes.
+    """
+
+    def usual(changes: pd.Series) -> float:
+        return changes.drop(changes.nlargest(2).index).quantile(0.9)  # a spike makes two changes
+
     changes = pd.Series(np.abs(np.diff(values, prepend=np.nan))).where(lambda change: change > 0)
-    overall = changes.drop(changes.nlargest(2).index).quantile(0.9)  # one spike makes two changes
     nearby = changes.rolling(NEARBY, min_periods=NEARBY // 2, center=True).quantile(0.9)
-    rounding = 1e-9 * np.nanmax(np.abs(values))
-    return JUMP * np.fmax(np.fmax(nearby.to_numpy(), overall), rounding)
+    size = np.fmax(nearby.to_numpy(), usual(changes))
+    if (level := _level(values)).min() > 0:
+        before = np.append(level[0], level[:-1])
+        size = np.fmax(size, before * usual(changes / level))
+    return np.fmax(JUMP * size, 1e-9 * np.abs(level).max())  # rounding is no jump

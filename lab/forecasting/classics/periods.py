@@ -7,39 +7,75 @@ from scipy.signal import correlate, detrend, find_peaks
 
 from perceptron_lab.forecasting.backtest import bridged
 
-from .seasons import evidence, fit_season
+from .seasons import evidence, explained, fit_season
 
 COMMON = (4, 7, 12, 24, 52)
 """Tried on a series without dates, on less evidence than an arbitrary period needs."""
 NEEDED_BY_CALENDAR, NEEDED_BY_COMMON, NEEDED_BY_OTHER = 1.3, 2.3, 3.0
 """Evidence, as −log₁₀ of a chance. An arbitrary period needs the series' log₁₀ length besides."""
+CYCLES_IN_DOUBT, LEAST_EXPLAINED = 5, 0.6
 MOST_FOUND, MOST_PEAKS = 2, 3
+PART_IF_WHOLE, PART_IF_FRACTIONAL = 0.6, 0.3
+"""A period is preferred to its multiple if it has this share of that one's spare evidence."""
 WHOLE_BONUS = 1.25
 """A period that is not a whole number must have this many times the evidence of one that is."""
 
 
 def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
     """The calendar's seasons that the values confirm, then the clearest in what they leave."""
-    found = []
+    present = values[~np.isnan(values)]
+    is_sparse, found = np.mean(present == np.median(present)) > 0.5, []
     for period in calendar:
-        if fits(period, values) and evidence(values, period) > NEEDED_BY_CALENDAR:
+        is_confirmed = fits(period, values) and evidence(values, period) > NEEDED_BY_CALENDAR
+        if is_confirmed and (not is_sparse or _matters(values, period)):
             found.append(period)
-            values = values - fit_season(values, period)[1]
+            values = _without(values, period)
     for _ in range(MOST_FOUND):
         needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + np.log10(len(values)))
+        if found or is_sparse:  # a few odd values, or what a season leaves, may line up by luck
+            needed = {
+                period: least
+                for period, least in needed.items()
+                if len(values) >= CYCLES_IN_DOUBT * period or any(period % p == 0 for p in found)
+            }
         if not calendar:
             needed |= dict.fromkeys(COMMON, NEEDED_BY_COMMON)
-        margins = {
-            period: evidence(values, period) / (WHOLE_BONUS if period % 1 else 1) - least
-            for period, least in needed.items()
-            if fits(period, values) and period not in found
-        }
-        best = max(margins, key=margins.__getitem__, default=0)
-        if margins.get(best, 0) <= 0:
+        period = _clearest(values, {p: least for p, least in needed.items() if p not in found})
+        if period is None:
             break
-        found.append(best)
-        values = values - fit_season(values, best)[1]
+        found.append(period)
+        values = _without(values, period)
     return sorted(found)
+
+
+def _clearest(values: np.ndarray, needed: dict[float, float]) -> float | None:
+    margins = {
+        period: evidence(values, period) / (WHOLE_BONUS if period % 1 else 1) - least
+        for period, least in needed.items()
+        if fits(period, values)
+    }
+    margins = {p: margin for p, margin in margins.items() if margin > 0 and _matters(values, p)}
+    if not margins:
+        return None
+    best = max(margins, key=margins.__getitem__)
+    # Every multiple of a season is one too. If it adds something, the next round finds it.
+    parts = [
+        period
+        for period, margin in margins.items()
+        if period < best / 1.5
+        and abs(best / period - round(best / period)) < 0.05
+        and margin > margins[best] * (PART_IF_FRACTIONAL if period % 1 else PART_IF_WHOLE)
+    ]
+    return max(parts, key=margins.__getitem__, default=best)
+
+
+def _matters(values: np.ndarray, period: float) -> bool:
+    """The fewer the cycles, the more of each the others have to explain."""
+    return explained(values, period) > LEAST_EXPLAINED * period / len(values)
+
+
+def _without(values: np.ndarray, period: float) -> np.ndarray:
+    return values - fit_season(values, period, longest=len(values))[1]
 
 
 def fits(period: float, values: np.ndarray) -> bool:
@@ -53,7 +89,8 @@ def suggested(values: np.ndarray) -> list[float]:
     periods: list[float] = []
     for x in centred, np.diff(centred):
         memory = correlate(x, x)[len(x) - 1 :][: len(values) // 2 + 2]
-        periods += _highest_peaks(memory).tolist()
+        peaks = _highest_peaks(memory).tolist()
+        periods += [peak // k for peak in peaks for k in (1, 2, 3) if peak % k == 0]
     fine = 1 << min(22, len(values).bit_length() + 5)
     spectrum = np.abs(np.fft.rfft(centred * np.hanning(len(values)), fine))
     for peak in _highest_peaks(spectrum).tolist():

@@ -32,19 +32,21 @@ class Season(NamedTuple):
         return np.interp(steps, places, self.profile, period=self.period)
 
 
-def fit_season(values: np.ndarray, period: float) -> tuple[Season, np.ndarray]:
+def fit_season(values: np.ndarray, period: float, longest: float) -> tuple[Season, np.ndarray]:
     """The coming cycle, and the seasonal part of each value as the *other* cycles foretell it.
 
-    Leaving each cycle out keeps the errors on the fitted values honest.
+    Leaving each cycle out keeps the errors on the fitted values honest. A profile changes only
+    over cycles of the series' `longest` season, or it would take over some of that one's part.
     """
+    memories = np.power(MEMORIES, period / longest)
     positions, cycles = _cycles(values, period)
-    profiles = [_from_other_cycles(cycles, memory) for memory in MEMORIES]
+    profiles = [_from_other_cycles(cycles, memory) for memory in memories]
     errors = np.array([np.nanmean((cycles - p[:-1]) ** 2) for p in profiles]) + 1e-300
     weights = softmax(-TRUST * len(values) * np.log(errors))
     profile = np.tensordot(weights, profiles, 1)  # (cycles + 1, places)
 
     # Of the noise in one cycle, a weighted mean over the cycles keeps Σw² / (Σw)².
-    recency = weights @ np.power.outer(MEMORIES, np.arange(len(cycles)))
+    recency = weights @ np.power.outer(memories, np.arange(len(cycles)))
     share = (recency**2).sum() / recency.sum() ** 2
     noise = share * np.mean(np.abs(np.fft.rfft(np.nan_to_num(cycles - profile[:-1]))) ** 2, 0)
     harmonics = np.fft.rfft(profile)
@@ -52,6 +54,8 @@ def fit_season(values: np.ndarray, period: float) -> tuple[Season, np.ndarray]:
     if period % 1:  # undo the blur of reading values between two steps
         gains /= np.sinc(np.arange(len(gains)) / period) ** 2
     profile = np.fft.irfft(gains * harmonics, cycles.shape[1])
+    # The newest level is measured against the profile that the forecast will put back on it.
+    profile[-2] += np.linspace(0, 1, cycles.shape[1]) * (profile[-1] - profile[-2])
     fitted = np.interp(
         np.arange(len(values)),
         np.append(positions, len(values)),
@@ -71,15 +75,27 @@ def evidence(values: np.ndarray, period: float) -> float:
     power = np.abs(np.fft.fft(np.fft.rfft(cycles), axis=0)) ** 2
     distance = np.abs(np.fft.fftfreq(len(cycles), 1 / len(cycles)))
     beside = power[(distance > 0) & (distance <= NEIGHBOURS), 1:]
+    # A few cycles have few frequencies between two harmonics, so the next ones' are added.
+    harmonics = min(beside.shape[1], -(-2 * NEIGHBOURS // len(beside)))
+    means = np.convolve(beside.mean(0), np.full(harmonics, 1 / harmonics), "valid")
+    noise = np.pad(means, (harmonics // 2, (harmonics - 1) // 2), mode="edge")
     rounding = 1e-20 * cycles.size * np.nanmean(values**2) + 1e-300
-    signal, noise = power[0, 1:], beside.mean(0) + rounding
-    # The share of a harmonic's power that recurs is Beta(1, len(beside)) under chance.
-    surprise = np.cumsum(len(beside) * np.log1p(signal / noise / len(beside)))
+    signal, witnesses = power[0, 1:], harmonics * len(beside)
+    # By chance alone each ratio follows Fisher's F, which makes each term a unit exponential.
+    surprise = np.cumsum(witnesses * np.log1p(signal / (noise + rounding) / witnesses))
     pooled = np.unique(np.geomspace(1, len(signal), len(signal).bit_length() + 1).round()).astype(
         int
     )
     chances = _log_gamma_tail(surprise[pooled - 1], pooled)
     return float(-(chances.min() + np.log(len(pooled))) / np.log(10))
+
+
+def explained(values: np.ndarray, period: float) -> float:
+    """The share of the cycles' variance that the other cycles' profile accounts for."""
+    _, cycles = _cycles(values, period)
+    foretold = _from_other_cycles(cycles, 1.0)[:-1]
+    centred = cycles - np.nanmean(cycles)
+    return float(np.nanmean(centred * foretold) / (np.nanmean(centred**2) + 1e-300))
 
 
 def _whitened(cycles: np.ndarray) -> np.ndarray:
