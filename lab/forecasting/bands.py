@@ -13,7 +13,7 @@ NORMAL = ndtri(SHARES) * np.sqrt(np.pi / 2)
 """Those of normal errors whose mean size is 1."""
 POWERS = (0.0, 0.5, 1.0)
 """Errors may be of a fixed size, grow as those of counts do, or be a share of the level."""
-OPTIMISM, OPTIMISM_AHEAD = 1.0, 1.0
+OPTIMISM, OPTIMISM_AHEAD = 1.3, 1.0
 """Errors on the n fitted values are smaller than the future's, by these over √n and times h / n."""
 
 

@@ -15,6 +15,7 @@ TRUST = 0.1
 """Tempers the likelihoods of those weights, since neighbouring errors are not independent."""
 CLIP = 5
 """A value counts for at most this many mean deviations from the usual one at its place."""
+BORROWERS = 4
 NEIGHBOURS = 4
 """The frequencies on each side of a harmonic that it has to stand out from."""
 
@@ -137,12 +138,16 @@ def _trend(values: np.ndarray, period: float) -> np.ndarray:
 
 
 def _from_other_cycles(cycles: np.ndarray, memory: float) -> np.ndarray:
-    """(cycles + 1, places): for each cycle and the coming one, the others' weighted mean."""
+    """(cycles + 1, places): for each cycle and the coming one, the earlier ones' weighted mean.
+
+    The first few have too little before them, and borrow from those after.
+    """
+    borrowed = (1 - np.arange(len(cycles) + 1) / BORROWERS).clip(1e-6)[:, None]
 
     def others(rows: np.ndarray) -> np.ndarray:
         rows = np.pad(rows, ((0, 1), (0, 0)))
         earlier = lfilter([0, 1], [1, -memory], rows, axis=0)
-        return earlier + lfilter([0, 1], [1, -memory], rows[::-1], axis=0)[::-1]
+        return earlier + borrowed * lfilter([0, 1], [1, -memory], rows[::-1], axis=0)[::-1]
 
     means = others(np.nan_to_num(cycles)) / (others(1.0 * ~np.isnan(cycles)) + 1e-300)
     return means - means.mean(1, keepdims=True)
@@ -157,6 +162,7 @@ def _gains(power: np.ndarray, noise: np.ndarray) -> np.ndarray:
         sums = np.append(np.cumsum(x[::-1])[::-1], 0)
         return sums[low] - sums[high]
 
-    alone = np.clip(1 - noise / (power + 1e-300), 0, 1)
-    together = np.clip(1 - pooled(noise) / (pooled(power) + 1e-300), 0, 1)
-    return np.sqrt(alone * together)
+    def share(whole: np.ndarray, noisy: np.ndarray) -> np.ndarray:
+        return (whole - noisy).clip(0) / (whole + 1e-300)
+
+    return np.sqrt(share(power, noise) * share(pooled(power), pooled(noise)))
