@@ -41,8 +41,10 @@ class Backtest(NamedTuple):
         )
 
     def mean_error(self, forecasts: np.ndarray) -> np.ndarray:
-        """The mean absolute error at each distance. It is above zero, and so has a logarithm."""
-        return self.mean(np.abs(self.targets() - forecasts)) + 1e-300
+        """The mean absolute error at each distance. Below rounding, all errors count alike."""
+        targets = self.targets()
+        rounding = 1e-9 * (np.nanmax(targets) - np.nanmin(targets)) + 1e-300
+        return np.maximum(self.mean(np.abs(targets - forecasts)), rounding)
 
     def error_ratio(self, own: np.ndarray, rival: np.ndarray) -> float:
         """Of two forecasts' mean errors, as a geometric mean over the distances."""

@@ -13,6 +13,7 @@ NORMAL = ndtri(SHARES) * np.sqrt(np.pi / 2)
 """Those of normal errors whose mean size is 1."""
 POWERS = (0.0, 0.5, 1.0)
 """Errors may be of a fixed size, grow as those of counts do, or be a share of the level."""
+LEAST_ERROR = 1e-3
 OPTIMISM, OPTIMISM_AHEAD = 1.3, 1.0
 """Errors on the n fitted values are smaller than the future's, by these over √n and times h / n."""
 
@@ -51,10 +52,12 @@ def measure_band(test: Backtest, forecasts: np.ndarray, settled: bool) -> Band:
     """A series that is not settled may wander, so its band widens at least as a walk's does."""
     errors, least = test.targets() - forecasts, float(np.nanmin(test.values))
     levels = np.maximum(forecasts, least) if least > 0 else np.ones_like(forecasts)
-    exact = 1e-9 * (np.nanstd(test.values) or 1.0)  # even a perfect past promises no perfect future
+    size = np.nanstd(test.values) or abs(least) or 1.0
+    if np.nanmean(np.abs(errors)) < 1e-7 * size:  # a perfect past promises no perfect future
+        errors = errors + LEAST_ERROR * size * (-1) ** np.arange(len(errors))[:, None]
 
     def spread_with(power: float) -> np.ndarray:
-        return test.mean((np.abs(errors) + exact) / levels**power)
+        return test.mean(np.abs(errors) / levels**power) + 1e-300
 
     def misfit(power: float) -> float:
         """Minus the log-likelihood of Laplace errors."""

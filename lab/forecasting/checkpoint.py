@@ -28,6 +28,8 @@ def read(path: Path, build: Callable[[State], T]) -> T:
     if not file.is_file():
         raise InputError(f"{file} does not exist: give a run of fit-series or fit-mackey")
     state = load_tensors(file)
+    if state.get("kind") == "table":
+        raise InputError(f"{file} holds a model of a table: use it with the predict command")
     try:
         if (version := state["format_version"]) <= FORMAT_VERSION:
             return build(_arrays(state))

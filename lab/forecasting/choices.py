@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from perceptron_lab.settings import Flag, Seeds
+from perceptron_lab.settings import Command, Flag, Seeds
 
 from .settings import DECAY, LAGS, Horizon, Training
 
@@ -32,3 +32,18 @@ class SeriesChoices(Training):
     test_size: Annotated[
         float, Flag("the share of the series, at its end, kept for the test", 0.01, 0.5)
     ] = 0.15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outlook(Command):
+    """What is asked of a fitted forecaster."""
+
+    steps: Annotated[int, Flag("how many steps to forecast", 1, 100_000)] = 20
+    level: Annotated[
+        float,
+        Flag("the share of outcomes that the band should hold, as 80 or 0.8", 0, 99.9, above=True),
+    ] = 90.0
+
+    @property
+    def share(self) -> float:
+        return self.level if self.level < 1 else self.level / 100

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .backtest import between, bridged
+from .backtest import Backtest, between, bridged
 from .classics.blend import Blend
 from .ensemble import Ensemble
 from .limits import floors
-from .rollout import roll
+from .rollout import has_strayed, roll
 
 
 class Share(NamedTuple):
@@ -41,10 +41,12 @@ class Combination(NamedTuple):
         if self.networks and not self.guarded:
             return roll(self.networks, bridged(values), origins, ahead, settled=None)
         classical, neural = np.zeros((2, len(origins), len(ahead)))
-        if self.classics:
-            classical = self.classics.paths(values, origins, ahead)
         if self.networks and (used := self.share.at(ahead) > 0).any():
             neural[:, used] = roll(self.networks, values, origins, ahead[used], self.settled)
+        if self.classics:
+            classical = self.classics.paths(values, origins, ahead)
+            strayed = has_strayed(neural, Backtest(values, origins, ahead), self.settled)
+            neural = np.where(strayed, classical, neural)
         return self.mixed(classical, neural, values, origins, ahead)
 
     def mixed(

@@ -126,4 +126,4 @@ def _can_train(problem: Problem) -> bool:
     if len(targets) < FEWEST_TRAINING:
         return False
     low, high = np.quantile(targets[len(targets) // 2 :], [0.02, 0.98])
-    return bool(high - low > 1e-12 * abs(high))
+    return bool(high - low > max(1e-12 * abs(high), 1e-100))  # or its squares would vanish

@@ -11,11 +11,12 @@ from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.files.clock import Clock
 from perceptron_lab.datamodules.series import from_values
 from perceptron_lab.engine.resources import check_device, one_core
-from perceptron_lab.experiments.forecast.settings import Forecast
 from perceptron_lab.output.result import Result
+from perceptron_lab.reading import Reading
+from perceptron_lab.settings import checked
 
 from . import loading
-from .choices import SeriesChoices
+from .choices import Outlook, SeriesChoices
 from .model import Model
 
 
@@ -32,12 +33,12 @@ class Forecaster:
         if "out" in settings:
             raise InputError("a Forecaster writes no run folder: use its `save`, or `fit_series`")
         self.settings = SeriesChoices(**settings)
-        self.missing = Forecast(Path(), missing=missing).missing  # checked as the flag is
+        self.missing = checked("--missing", missing, Reading.__annotations__["missing"])
         self._model: Model | None = None
 
     def fit(self, values: ArrayLike | pd.Series | pd.DataFrame) -> Self:
         """NaN marks a gap. An index or a column of times is used, so missing dates are gaps too."""
-        from perceptron_lab.experiments.fit_series.run import fit_values
+        from .series_result import fit_values  # only fitting needs Lightning
 
         check_device(self.settings.device)
         with one_core():
@@ -53,7 +54,7 @@ class Forecaster:
 
     def forecast_band(self, steps: int, level: float = 90) -> pd.DataFrame:
         """`prediction`, and the `lower` and `upper` ends of a `level`% band, indexed by time."""
-        asked = Forecast(Path(), steps=steps, level=level)
+        asked = Outlook(steps=steps, level=level)
         return self.model.future(asked.steps, asked.share).set_index("time")
 
     def save(self, path: str | Path) -> None:

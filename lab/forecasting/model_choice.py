@@ -41,11 +41,13 @@ class Search:
     history: History
     networks: Ensemble
     stable: bool
+    linear_lags: tuple[int, ...]
+    """Those of the best linear model."""
 
 
 def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Search:
     """Trains many configurations briefly, and then in full the stable one that rolls out best."""
-    candidates, settled = _candidates(problem, settings), classics.blend.settled
+    (candidates, linear), settled = _candidates(problem, settings), classics.blend.settled
     brief = replace(settings, seeds=min(settings.seeds, SEARCH_SEEDS))
     if optimizer_for([candidate.sizes for candidate in candidates], settings) == "lm":
         epochs, patience = settings.epochs or SEARCH_EPOCHS, settings.patience or SEARCH_PATIENCE
@@ -70,7 +72,7 @@ def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Sea
         history, chosen = histories[winner], replace(chosen, problem=own)
         stable = lasts(history, own)
     table["chosen"] = table.index == winner
-    return Search(table, chosen, history, ensemble_of(history, chosen.problem), stable)
+    return Search(table, chosen, history, ensemble_of(history, chosen.problem), stable, linear.lags)
 
 
 def _ranking(table: pd.DataFrame) -> pd.Index:
@@ -114,8 +116,11 @@ def ensemble_of(history: History, problem: Problem) -> Ensemble:
     return Ensemble(sound.network, problem.scaling(), problem)
 
 
-def _candidates(problem: Problem, settings: SeriesChoices) -> list[Candidate]:
-    """A few lags that act nonlinearly, the last few values, and the best linear model's lags."""
+def _candidates(problem: Problem, settings: SeriesChoices) -> tuple[list[Candidate], Problem]:
+    """A few lags that act nonlinearly, the last few values, and the best linear model's lags.
+
+    Also that model's problem.
+    """
     problem = replace(problem, most=LINEAR_ROWS)
     if settings.lags:
         linear = lag_search.best_linear(problem, keep_lags=True)
@@ -142,6 +147,5 @@ def _candidates(problem: Problem, settings: SeriesChoices) -> list[Candidate]:
         for index, (lags, frame, layers) in enumerate(dict.fromkeys(options))
     ]
     # One large candidate would force a slower optimiser on all.
-    return [
-        one for one in candidates if parameter_count(one.sizes) <= LM_DEFAULT_UP_TO
-    ] or candidates
+    small = [one for one in candidates if parameter_count(one.sizes) <= LM_DEFAULT_UP_TO]
+    return small or candidates, linear

@@ -16,6 +16,7 @@ from .rollout import roll
 
 SHARE_STEPS = 128
 """The distance up to which the two sides are compared."""
+LEAST_GAIN = 0.01
 DECISIVE = 0.4
 """A ratio of errors, over all distances, that luck does not give."""
 SHARPNESS = 6
@@ -67,7 +68,9 @@ def contribution(combination: Combination, values: np.ndarray, first: int) -> Co
 def _clearly_beats(test: Backtest, own: np.ndarray, rival: np.ndarray) -> bool:
     """Of many candidates one wins by luck, so a modest gain needs twice its usual margin."""
     gain = _gain(test, own, rival)
-    return test.error_ratio(own, rival) < DECISIVE or gain.value > 2 * (gain.value - gain.low)
+    return test.error_ratio(own, rival) < DECISIVE or gain.value > max(
+        LEAST_GAIN, 2 * (gain.value - gain.low)
+    )
 
 
 def _gain(test: Backtest, own: np.ndarray, rival: np.ndarray) -> Interval:

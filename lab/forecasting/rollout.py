@@ -47,5 +47,14 @@ def is_stable(networks: Ensemble, values: np.ndarray, settled: bool) -> bool:
 
 
 def keeps_clear(paths: np.ndarray, test: Backtest, settled: bool) -> bool:
+    return bool(_at_limits(paths, test, settled).mean() <= MOST_AT_LIMITS)
+
+
+def has_strayed(paths: np.ndarray, test: Backtest, settled: bool) -> np.ndarray:
+    """Marks each path from where it has met the limits too often, as it may beyond the trial."""
+    return _at_limits(paths, test, settled).cumsum(1) > MOST_AT_LIMITS * TRIAL_STEPS
+
+
+def _at_limits(paths: np.ndarray, test: Backtest, settled: bool) -> np.ndarray:
     low, high = limits(*test, settled)
-    return bool(np.mean((paths > low) & (paths < high)) >= 1 - MOST_AT_LIMITS)
+    return ~((paths > low) & (paths < high))

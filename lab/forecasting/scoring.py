@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.scaling import least_squares
-from perceptron_lab.datamodules.windows import BLOCKS, Block, Problem
+from perceptron_lab.datamodules.windows import BLOCKS, Problem
 from perceptron_lab.output.labels import diverged
 from perceptron_lab.output.statistics import median
 
@@ -21,9 +21,7 @@ from .network_share import Contribution, contribution
 MOST_NUMBERS = 2_000_000
 """In the windows that are held at a time."""
 BASELINES = ["persistence", "least squares"]
-NO_NETWORK_SUMMARY = dict.fromkeys(
-    ["test_mse_median", "test_mse_quartiles", "best_epoch_median", "optimizer"]
-)
+NETWORK_KEYS = ["test_mse_median", "test_mse_quartiles", "best_epoch_median", "optimizer"]
 
 
 class Scores(NamedTuple):
@@ -39,29 +37,36 @@ class Scores(NamedTuple):
 
 
 def score(fit: Fit) -> Scores:
-    problem = _as_observed(fit)
-    blocks = {block: _predictions(fit, problem, block) for block in BLOCKS}
-    errors = pd.DataFrame(
-        {
-            f"{block}_mse": (rows.drop(columns="target").sub(rows["target"], axis=0) ** 2).mean()
-            for block, rows in blocks.items()
-        }
-    )
-    test, networks = blocks["test"], _each_network(fit, problem)
-    baseline = errors["test_mse"][BASELINES].idxmin()
-    possible = len(problem.series) - max(problem.lags) - problem.horizon
+    problem = linear = _as_observed(fit)
+    if fit.search and not fit.tested.uses_networks:  # the baseline need not share useless lags
+        linear = replace(problem, lags=fit.search.linear_lags)
+    times = {block: np.intersect1d(problem.times(block), linear.times(block)) for block in BLOCKS}
+    possible = len(problem.series) - max(*problem.lags, *linear.lags) - problem.horizon
+    left_out = possible - sum(map(len, times.values()))
+
+    columns = {}
+    for block in BLOCKS:  # of a long series' earlier blocks, the newest values are enough
+        scored = times[block] if block == "test" else times[block][-MOST_WINDOWS:]
+        rows = _predictions(fit, problem, linear, scored)
+        columns[f"{block}_mse"] = (
+            rows.drop(columns="target").sub(rows["target"], axis=0) ** 2
+        ).mean()
+    errors, test = pd.DataFrame(columns), rows
+    networks = _each_network(fit, problem, times["test"])
     uses_networks = fit.model.combination.uses_networks
     added = contribution(fit.tested, problem.series, problem.edges[2]) if uses_networks else None
+
+    baseline = errors["test_mse"][BASELINES].idxmin()
     summary = {
         **errors.bfill().loc["forecaster"],  # the classics use only the end of a long series
-        **(network_summary(networks) if fit.search else NO_NETWORK_SUMMARY),
+        **(network_summary(networks) if fit.search else dict.fromkeys(NETWORK_KEYS)),
         "classics_test_mse": errors["test_mse"]["classics"],
         "persistence_test_mse": errors["test_mse"]["persistence"],
         "linear_test_mse": errors["test_mse"]["least squares"],
         "better_baseline": baseline,
         "beats_baseline": beats(test["forecaster"], test[baseline], test["target"]),
         "network_helps": bool(added and added.is_clear),
-        "windows_left_out": possible - sum(len(problem.times(block)) for block in BLOCKS),
+        "windows_left_out": left_out,
     }
     if fit.search:
         errors.loc["median network"] = [median(networks[column]) for column in errors]
@@ -76,54 +81,48 @@ def _as_observed(fit: Fit) -> Problem:
     return replace(fit.problem, series=np.where(np.isnan(observed), np.nan, values))
 
 
-def _predictions(fit: Fit, problem: Problem, block: Block) -> pd.DataFrame:
+def _predictions(fit: Fit, problem: Problem, linear: Problem, times: np.ndarray) -> pd.DataFrame:
     classics, networks, values = fit.tested.classics, fit.tested.networks, problem.series
-    times = problem.times(block)
-    if block != "test":  # of a long series, the newest are enough
-        times = times[-MOST_WINDOWS:]
     origins, ahead = times - problem.horizon + 1, np.array([problem.horizon])
-    slopes, intercept = least_squares(*problem.windows("train")[1:])
     classical, neural = np.full((len(times), 1), np.nan), np.zeros((len(times), 1))
     if classics and (reached := origins > classics.start).any():
         classical[reached] = classics.paths(values, origins[reached], ahead)
-    columns = {"classics": classical[:, 0]}
+    parts = {"classics": classical[:, 0]}
     if networks:
-        neural[:, 0] = _in_parts(networks.predict, problem, times)
-        columns[f"networks (mean of {len(networks.network)})"] = neural[:, 0]
+        neural[:, 0] = _predicted(networks.predict, problem, times)
+        parts[f"networks (mean of {len(networks.network)})"] = neural[:, 0]
+    slopes, intercept = least_squares(*linear.windows("train")[1:])
     columns = {
         "target": values[times],
         "forecaster": fit.tested.mixed(classical, neural, values, origins, ahead)[:, 0],
-        **columns,
+        **parts,
         "persistence": values[origins - 1],
-        "least squares": _in_parts(lambda x: (slopes @ x + intercept)[0, 0], problem, times),
+        "least squares": _predicted(lambda x: (slopes @ x + intercept)[0, 0], linear, times),
     }
     return pd.DataFrame(columns, times)
 
 
-def _each_network(fit: Fit, problem: Problem) -> pd.DataFrame:
+def _each_network(fit: Fit, problem: Problem, times: np.ndarray) -> pd.DataFrame:
     if not fit.search:
         return pd.DataFrame()
-    history, scaling, times = fit.search.history, fit.problem.scaling(), problem.times("test")
-    errors = 0.0
-    for part, inputs in _parts(problem, times, len(history.network)):
-        errors += (
-            (predictions(history.network, scaling, inputs[None]) - problem.series[part]) ** 2
-        ).sum(1)
-    return history.table.assign(
-        test_mse=np.where(diverged(history.table), np.nan, errors / len(times))
-    )
+    network, table = fit.search.history.network, fit.search.history.table
+    total = np.zeros(len(network))
+    for targets, inputs in _windows(problem, times, len(network)):
+        predicted = predictions(network, fit.search.networks.scaling, inputs[None])
+        total += ((predicted - targets) ** 2).sum(1)
+    return table.assign(test_mse=np.where(diverged(table), np.nan, total / len(times)))
 
 
-def _parts(
-    problem: Problem, times: np.ndarray, copies: int = 1
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Some of the targets' positions at a time, and their windows, (lags, N)."""
-    back = problem.horizon + np.array(problem.lags)[:, None]
-    for part in np.array_split(times, 1 + len(times) * max(len(back), copies) // MOST_NUMBERS):
-        yield part, problem.series[part - back]
-
-
-def _in_parts(
+def _predicted(
     predict: Callable[[np.ndarray], np.ndarray], problem: Problem, times: np.ndarray
 ) -> np.ndarray:
-    return np.concatenate([predict(inputs) for _, inputs in _parts(problem, times)])
+    return np.concatenate([predict(inputs) for _, inputs in _windows(problem, times)])
+
+
+def _windows(
+    problem: Problem, times: np.ndarray, networks: int = 1
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Targets (N,) and inputs (lags, N), a part at a time, which bounds the memory."""
+    back = problem.horizon + np.array(problem.lags)[:, None]
+    for part in np.array_split(times, 1 + len(times) * max(len(back), networks) // MOST_NUMBERS):
+        yield problem.series[part], problem.series[part - back]

@@ -48,7 +48,8 @@ def updated(model: Model, series: Series) -> Model:
 
 def joined(old: Series, new: Series) -> Series:
     """If the new values begin within the old ones or right after, the earlier ones are kept."""
-    [start] = old.clock.at(np.arange(len(old.values) + 1)).get_indexer(new.clock.at(np.arange(1)))
-    if start <= 0:
+    [first] = new.clock.at(np.arange(1))
+    [starts] = np.nonzero(old.clock.at(np.arange(len(old.values) + 1)) == first)
+    if len(starts) != 1 or starts[0] == 0:  # an hour repeats when the clocks go back
         return new
-    return new._replace(values=np.append(old.values[:start], new.values), clock=old.clock)
+    return new._replace(values=np.append(old.values[: starts[0]], new.values), clock=old.clock)

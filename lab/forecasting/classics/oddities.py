@@ -14,7 +14,10 @@ NEARBY = 61
 """The steps over which the usual change is taken, as it may grow with the level."""
 ALIKE = 0.4
 """Two peaks are alike if they differ by less than this share of their sum."""
-SHORTEST_STUCK, MOST_SHIFTS, MOST_SPACINGS = 8, 3, 10
+SHORTEST_STUCK, RARE_REPEATS = 8, 0.05
+FEW = 3
+"""More shifts or stuck runs than this are the series' nature, and are left in."""
+MOST_SPACINGS = 10
 AROUND_SHIFT = 20
 """The values on each side from which the size of a shift is taken."""
 
@@ -44,24 +47,23 @@ def spacings(values: np.ndarray) -> list[int]:
 
 def stuck(values: np.ndarray) -> np.ndarray:
     """Marks long runs of one value within a series that otherwise hardly ever repeats one."""
-    runs = np.cumsum(np.diff(values, prepend=np.nan) != 0)
+    present, marks = ~np.isnan(values), np.zeros(len(values), bool)
+    runs = np.cumsum(np.diff(values[present], prepend=np.nan) != 0) - 1
     lengths = np.bincount(runs)
-    long = (lengths[runs] >= SHORTEST_STUCK) & (runs > runs[0]) & (runs < runs[-1])
-    long_runs = len(np.unique(runs[long]))
-    rare = (lengths > 1).sum() < 0.05 * runs[-1] and long_runs <= MOST_SHIFTS
-    return long & rare
+    is_long = lengths >= SHORTEST_STUCK
+    is_long[[0, -1]] = False  # at the ends it may be the time before a launch, or a new level
+    if np.mean(lengths > 1) < RARE_REPEATS and is_long.sum() <= FEW:
+        marks[present] = is_long[runs]
+    return marks
 
 
 def shifts(values: np.ndarray) -> np.ndarray:
-    """How far each value's level lies from the newest level, owing to sudden lasting shifts.
-
-    A series that shifts often is left as it is: its band has to allow for the next time.
-    """
+    """How far each value's level lies from the newest level, owing to sudden lasting shifts."""
     present = np.flatnonzero(~np.isnan(values))
     changes = np.abs(np.diff(values[present])) / np.diff(present)
     jumps = 1 + np.flatnonzero(changes > _jump_size(values)[present[1:]])
     offsets = np.zeros(len(values))
-    for jump in jumps if len(jumps) <= MOST_SHIFTS else []:
+    for jump in jumps if len(jumps) <= FEW else []:
         near = present[max(0, jump - AROUND_SHIFT) : jump + AROUND_SHIFT]
         is_new = near >= present[jump]
         terms = np.column_stack([is_new, np.ones(len(near)), near - present[jump]])

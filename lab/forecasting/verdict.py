@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from perceptron_lab.datamodules.windows import lags_from
-from perceptron_lab.forecasting.candidates import Candidate
-from perceptron_lab.forecasting.choices import SeriesChoices
-from perceptron_lab.forecasting.fitting import Fit
-from perceptron_lab.forecasting.network_share import Contribution
-from perceptron_lab.forecasting.scoring import Scores
 from perceptron_lab.output.labels import layers_label
+
+from .candidates import Candidate
+from .choices import SeriesChoices
+from .fitting import Fit
+from .network_share import Contribution
+from .scoring import Scores
 
 FRAMES = {
     "levels": "what a linear fit to those values leaves",
