@@ -95,12 +95,11 @@ ACTIVATIONS = {
 HIDDEN_UNITS = tuple(name for name in ACTIVATIONS if name not in ("linear", "softmax"))
 """What `--activation` offers: every unit but the two that belong in an output layer."""
 
+SLOW_IN_TORCH = ("phi", "logistic", "tanh", "asinh")
+"""Units that act on each number alone, and that native code computes several times as fast."""
+
 FORECASTING_UNIT = "asinh"
-"""A forecaster's default. On Mackey–Glass it has the lowest error over several delays."""
+"""A forecaster's default. `docs/rules.md` compares the units over several delays."""
 
 Unit = str | Activation
 """A name in `ACTIVATIONS`, or a pair of functions of one's own."""
-
-
-def activation_of(unit: Unit) -> Activation:
-    return ACTIVATIONS[unit] if isinstance(unit, str) else unit

@@ -49,7 +49,7 @@ def loss_of(network: Network) -> Loss:
 
 def mean_loss(network: Network, X: Tensor, T: Tensor) -> Tensor:
     """The mean squared error, or the mean cross-entropy, of each network: (P,)."""
-    (total,) = summed(_total_loss, [network], X, T)
+    (total,) = summed(_total_loss, network, X, T)
     return total * loss_of(network).to_mean(T)
 
 
@@ -66,4 +66,4 @@ def gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
 
 def mean_gradient(network: Network, X: Tensor, T: Tensor) -> Tensor:
     """The gradient of `mean_loss`, one row a network: (P, parameters)."""
-    return flatten(summed(gradient, [network], X, T)) * loss_of(network).to_mean(T)
+    return flatten(summed(gradient, network, X, T)) * loss_of(network).to_mean(T)

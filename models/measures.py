@@ -44,7 +44,7 @@ def measure(
     network: Network, X: Tensor, T: Tensor, measures: Mapping[str, Measure]
 ) -> dict[str, Tensor]:
     """Each measure's mean over the patterns, (P,)."""
-    totals = summed(_totals, [network, tuple(measures.values())], X, T)
+    totals = summed(_totals, network, X, T, tuple(measures.values()))
     return {name: total / X.shape[2] for name, total in zip(measures, totals, strict=True)}
 
 

@@ -25,8 +25,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from .activations import Unit, activation_of
-from .passes import side_by_side
+from .activations import ACTIVATIONS, SLOW_IN_TORCH, Activation, Unit
+from .passes import Elementwise, side_by_side
 
 
 class Activity(NamedTuple):
@@ -118,6 +118,13 @@ class Network:
             W[rows] = source
 
 
+def activation_of(unit: Unit) -> Activation:
+    if not isinstance(unit, str):
+        return unit
+    forward, backward = ACTIVATIONS[unit]
+    return Activation(Elementwise(forward) if unit in SLOW_IN_TORCH else forward, backward)
+
+
 def _last_outputs(network: Network, X: Tensor) -> Tensor:
     return network.forward(X).outputs[-1]
 
@@ -144,7 +151,9 @@ def with_bias(inputs: Tensor, bias: bool = True) -> Tensor:
 
 
 def rows_of(data: Tensor, rows: Tensor) -> Tensor:
-    """The data of some networks. Data that all networks share is not copied."""
+    """The data of some networks, in their order. It is copied only if it must be."""
+    if len(rows) == len(data):
+        return data
     distinct = distinct_rows(data)
     return distinct.expand(len(rows), -1, -1) if len(distinct) == 1 else data[rows]
 

@@ -78,7 +78,7 @@ class GradientRule(Rule):
 
     def slopes(self, X: Tensor, T: Tensor) -> list[Tensor]:
         """δXᵀ for each layer."""
-        return summed(gradient, [self.network], X, T)
+        return summed(gradient, self.network, X, T)
 
     def with_decay(self, slope: Tensor, W: Tensor, T: Tensor) -> Tensor:
         """Add the slope of (λ/2)‖W‖², biases left out, to that of the summed loss.

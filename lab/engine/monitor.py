@@ -99,7 +99,7 @@ class Monitor:
             for values in *self.latest.values(), *self.kept_errors.values():
                 values[rows[diverged]] = np.nan
             self.rule.keep(torch.from_numpy(~stops).to(self.rule.rows.device))
-        running = (self.status == Status.EPOCH_LIMIT) & (epoch < limit)
+        running = (self.status == Status.EPOCH_LIMIT.value) & (epoch < limit)
         if recorded or not running.any():
             self.epochs.append(epoch)
             self.record.append(self.latest)

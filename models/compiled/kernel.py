@@ -18,10 +18,8 @@ from .loops import Trace, networks_in_lanes, patterns_in_lanes
 from .scalars import CELL, ROW, Scalar
 from .symbols import NETWORKS, PATTERNS, Symbols, Unknown, Untraceable, require
 
-MOST_CELLS = {"pattern": 5000, "batch": 1500}
-MOST_INSTRUCTIONS = {"pattern": 40_000, "batch": 12_000}
-"""By what a step takes. Compiling grows to a second at the first limit. Past the second, torch's
-matrix products over a batch are nearly as quick, and a fit would not win back the time."""
+MOST_CELLS, MOST_INSTRUCTIONS = 10_000, 50_000
+"""Bounds on the time spent tracing and compiling, about a second, whatever a function holds."""
 MOST_WORK = 10**9
 """The instructions run in one native call, which Ctrl-C cannot interrupt: a fifth of a second."""
 MOST_KERNELS = 256
@@ -43,7 +41,7 @@ class Layout(NamedTuple):
     cells: int
     rows: tuple[int, int]
     """Of X and of T."""
-    takes: str
+    one_pattern: bool
     lanes: int
 
 
@@ -82,10 +80,9 @@ class Call:
         behaviour = inspection.behaviour()
         self.storages, views = _memory(inspection.tensors, P)
         cells = sum(storage.shape[1] for storage in self.storages)
-        takes = "pattern" if size == 1 else "batch"
-        require(0 < cells <= MOST_CELLS[takes])
+        require(cells <= MOST_CELLS)
         lanes = 1 if size == P == 1 else vector_lanes()
-        layout = Layout(views, cells, (inputs, outputs), takes, lanes)
+        layout = Layout(views, cells, (inputs, outputs), size == 1, lanes)
         key = behaviour, inspection.key, layout
         if key not in _kernels:
             if len(_kernels) >= MOST_KERNELS:
@@ -104,9 +101,15 @@ class Call:
         P, _, N = X.shape
         order = np.arange(N if size == 1 else 0, dtype=np.int32)[None] if order is None else order
         block = lanes if size == 1 else 1
-        state = np.zeros((-(-P // block) * block, kernel.cells), np.float32)
-        np.concatenate(self.storages, 1, out=state[:P, : self.layout.cells])
-        state = np.ascontiguousarray(state.reshape(-1, block, kernel.cells).swapaxes(1, 2))
+        blocks = -(-P // block)
+        starts = accumulate((storage.shape[1] for storage in self.storages), initial=0)
+        parts = [
+            (S, slice(at, at + S.shape[1])) for S, at in zip(self.storages, starts, strict=False)
+        ]
+        state = np.zeros((blocks * block, kernel.cells), np.float32)
+        for storage, cells in parts:
+            state[:P, cells] = storage
+        state = np.ascontiguousarray(state.reshape(blocks, block, kernel.cells).swapaxes(1, 2))
         by_pattern = any(PATTERNS in shape for shape in kernel.results)
         out = X.new_empty((P, *kernel.results[0][:-1], N) if by_pattern else 0)
 
@@ -117,11 +120,9 @@ class Call:
         for first in range(0, steps, at_once):
             kernel.native(*pointers, *strides, P, N, size, first, min(first + at_once, steps))
 
-        state = state.swapaxes(1, 2).reshape(-1, kernel.cells)[:P]
-        if kernel.changes_arguments:
-            ends = accumulate((storage.shape[1] for storage in self.storages), initial=0)
-            for storage, (start, end) in zip(self.storages, pairwise(ends), strict=True):
-                storage[:] = state[:, start:end]
+        state = state.swapaxes(1, 2).reshape(blocks * block, kernel.cells)[:P]
+        for storage, cells in parts if kernel.changes_arguments else ():
+            storage[:] = state[:, cells]
         if by_pattern:
             return [out]
         ends = accumulate(map(math.prod, kernel.results), initial=self.layout.cells)
@@ -187,8 +188,8 @@ def _compile(
     code = Assembly(layout.lanes)
     try:
         trace, results = _trace(function, arguments, layout)
-        (networks_in_lanes if layout.takes == "pattern" else patterns_in_lanes)(trace, code)
-        require(len(code.lines) <= MOST_INSTRUCTIONS[layout.takes])
+        (networks_in_lanes if layout.one_pattern else patterns_in_lanes)(trace, code)
+        require(len(code.lines) <= MOST_INSTRUCTIONS)
     except Exception:  # the plain loop will run the code, or show its author the real error
         return None
     changes = any(cell.operands[0] < layout.cells for cell in trace.writes)
@@ -212,7 +213,7 @@ def _trace(
     def data(name: str, rows: int) -> Symbols:
         column = np.array([[[Scalar(ROW, name, row)] for row in range(rows)]], object)
         column.flags.writeable = False
-        return Symbols(column, (NETWORKS, rows, 1 if layout.takes == "pattern" else PATTERNS))
+        return Symbols(column, (NETWORKS, rows, 1 if layout.one_pattern else PATTERNS))
 
     X, T = map(data, "XT", layout.rows)
     copies = substitute(tuple(arguments), map(state, layout.views))

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from perceptron_lab.models.compiled.kernel import Call
-from perceptron_lab.models.network import Network
+from perceptron_lab.models.passes import _applied
 
 FUNCTIONS = {
     "exp": lambda x: x.exp(),
@@ -23,10 +23,6 @@ FUNCTIONS = {
 }
 
 
-def apply(function, network, X, T):
-    return [function(X)]
-
-
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_function_equals_torchs_over_all_of_float32(name):
     rng = np.random.default_rng(0)
@@ -36,7 +32,6 @@ def test_a_function_equals_torchs_over_all_of_float32(name):
         [any_bits, edges, -edges, *rng.normal(0, [1, 40], (5000, 2)).T.astype("f")]
     )
     X = torch.from_numpy(values)[None, None]
-    arguments = FUNCTIONS[name], Network([torch.zeros(1, 1, 1)])
-    (ours,) = Call(apply, arguments, X, X, 1024).run()
+    (ours,) = Call(_applied, [FUNCTIONS[name]], X, X, 1024).run()
     expected = FUNCTIONS[name](X.double()).float()
     torch.testing.assert_close(ours, expected, rtol=1e-6, atol=3e-45, equal_nan=True)

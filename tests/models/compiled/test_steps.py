@@ -3,6 +3,7 @@
 import _thread
 import copy
 import itertools
+import pickle
 import random
 import threading
 from functools import partial
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 import torch
 
-from perceptron_lab.models.activations import Activation
+from perceptron_lab.models.activations import SLOW_IN_TORCH, Activation
 from perceptron_lab.models.compiled import kernel
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.losses import gradient, mean_gradient, mean_loss
@@ -71,6 +72,16 @@ def test_measures_and_gradients_equal_the_plain_ones(oracle, plainly, seed):
     assert len(kernel._kernels) == 4 and all(kernel._kernels.values())
     with plainly():
         close(ours, results())
+
+
+@pytest.mark.parametrize("unit", SLOW_IN_TORCH)
+def test_a_large_network_compiles_only_its_units(oracle, unit):
+    _, X, _ = linear_case(patterns=50)
+    network = initialise((2, 200, 2), range(3), unit, "linear")
+    kernel.forget_kernels()
+    ours = pickle.loads(pickle.dumps(network)).predict(X)
+    assert [one.cells for one in kernel._kernels.values()] == [0]
+    close(ours, oracle.outputs(network, network.weights, X))
 
 
 def random_expression(rng, depth):
