@@ -19,7 +19,7 @@ from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.models.activations import FORECASTING_UNIT, HIDDEN_UNITS
-from perceptron_lab.models.network import outputs
+from perceptron_lab.models.network import with_bias
 
 from . import jax_peer, sklearn_peer
 from .race import Contest, Entrant, Outcome, timed, with_and_without_compiling
@@ -27,17 +27,19 @@ from .race import Contest, Entrant, Outcome, timed, with_and_without_compiling
 ADAM_RATE = 0.03
 BUDGETS = (8, 10, 12, 16, 20, 30)
 """The limits on our epochs, among which validation picks the one that matches a peer."""
-LONG_SERIES = 60_000
-"""Rows. Its test block of 10,000 is the fresh stretch; the usual 200 rows are mostly luck."""
+LONG_SERIES = 300_000
+"""Rows. Its test block of 50,000 is the fresh stretch; the usual 200 rows are mostly luck."""
+DELAYS = (17, 23, 25, 30)
+"""The values of τ at which the hidden units are compared."""
 Blocks = sklearn_peer.Blocks
 
 
 @cache
-def standard_blocks() -> tuple[Blocks, float]:
+def standard_blocks(tau: int = FitMackey.tau) -> tuple[Blocks, float]:
     """The standardised blocks, a row a pattern, and the factor back to the series' own MSE."""
-    problem = mackey_problem(FitMackey())
+    problem = mackey_problem(FitMackey(tau=tau))
     scaling = problem.scaling()
-    fresh = mackey_problem(FitMackey(rows=LONG_SERIES)).windows("test")
+    fresh = mackey_problem(FitMackey(tau=tau, rows=LONG_SERIES)).windows("test")
     windows = [*(problem.windows(block) for block in BLOCKS), fresh]
     blocks = [(scaling.inputs(x)[0].T, scaling.targets(x, y)[0, 0]) for _, x, y in windows]
     return blocks, scaling.scale.item() ** 2
@@ -45,7 +47,7 @@ def standard_blocks() -> tuple[Blocks, float]:
 
 def contests(settings: Benchmark) -> list[Contest]:
     seeds, epochs = (4, 50) if settings.quick else (64, 1000)
-    blocks, unit = standard_blocks()
+    blocks, _ = standard_blocks()
 
     def one_at_a_time(name: str, fit: Callable[..., list[float]], count: int) -> Entrant:
         count = min(seeds, count)
@@ -71,25 +73,32 @@ def contests(settings: Benchmark) -> list[Contest]:
         one_at_a_time("Lightning, one network at a time", _lightning_errors, 2 * loky.cpu_count()),
         *jax_peer.entrants(_outcome, jax_peer.mackey, blocks, seeds, epochs, ADAM_RATE),
     ]
-    usual = FitMackey(seeds=seeds) if settings.quick else FitMackey()
-    forecasters = [
-        Entrant(
-            name, partial(_ours, replace(usual, activation=name), mean=True), ours=True, once=True
-        )
-        for name in sorted(HIDDEN_UNITS, key=lambda name: name != FORECASTING_UNIT)
-    ]
-    chance = unit * float(np.mean(blocks[2][1] ** 2))  # of predicting the training block's mean
-    return [
-        Contest(f"Mackey–Glass, {seeds} seeds", "median test MSE", entrants, chance=chance),
-        Contest(
-            f"Mackey–Glass, mean of {usual.seeds} networks", "test MSE", forecasters, chance=chance
-        ),
-    ]
+    contest = Contest(f"Mackey–Glass, {seeds} seeds", "median test MSE", entrants, chance=_chance())
+    if settings.quick:
+        return [contest, _units(FitMackey(seeds=2, epochs=20))]
+    return [contest, *(_units(FitMackey(tau=tau)) for tau in DELAYS)]
 
 
-def _outcome(errors: Any, seconds: float) -> Outcome:
+def _units(settings: FitMackey) -> Contest:
+    """The forecaster, which is the networks' mean, with each kind of hidden unit."""
+    fits = {
+        unit: partial(_ours, replace(settings, activation=unit), mean=True)
+        for unit in sorted(HIDDEN_UNITS, key=lambda unit: unit != FORECASTING_UNIT)
+    }
+    entrants = [Entrant(unit, fit, ours=True, once=True) for unit, fit in fits.items()]
+    name = f"Mackey–Glass, τ = {settings.tau}, mean of {settings.seeds} networks"
+    return Contest(name, "test MSE", entrants, chance=_chance(settings.tau))
+
+
+def _chance(tau: int = FitMackey.tau) -> float:
+    """The test MSE of always predicting the training block's mean."""
+    (_, _, (_, targets), _), unit = standard_blocks(tau)
+    return unit * float(np.mean(targets**2))
+
+
+def _outcome(errors: Any, seconds: float, tau: int = FitMackey.tau) -> Outcome:
     """From each network's standardised MSE on validation, test and the fresh stretch."""
-    val, test, fresh = np.median(errors, 0) * standard_blocks()[1]
+    val, test, fresh = np.median(errors, 0) * standard_blocks(tau)[1]
     return Outcome(test, seconds, val, fresh)
 
 
@@ -97,10 +106,12 @@ def _ours(settings: FitMackey, mean: bool = False) -> Outcome:
     """The median network's errors, or those of the networks' mean."""
     candidate = Candidate(mackey_problem(settings), settings.layers, [settings.weight_decay])
     study, seconds = timed(partial(train_candidates, [candidate], settings))
-    network, (_, *unseen) = study.pick().network, standard_blocks()[0]
-    misses = [outputs(network, x.T)[:, 0] - y for x, y in unseen]  # (P, N) each
-    misses = [miss.mean(0, keepdims=True) for miss in misses] if mean else misses
-    return _outcome(np.transpose([np.mean(miss**2, 1) for miss in misses]), seconds)
+    network, errors = study.pick().network, []
+    for x, y in standard_blocks(settings.tau)[0][1:]:
+        outputs = network.predict(with_bias(torch.tensor(x.T[None]).float()))[:, 0].numpy()
+        predictions = outputs.mean(0, keepdims=True) if mean else outputs
+        errors.append(np.mean((predictions - y) ** 2, 1))
+    return _outcome(np.transpose(errors), seconds, settings.tau)
 
 
 class UsualModule(LightningModule):
