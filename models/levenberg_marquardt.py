@@ -22,10 +22,11 @@ class LevenbergMarquardt(Optimiser):
     the network tries again, with a shorter step nearer the gradient. It has no learning rate.
     """
 
-    START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 2.0, 4.0, 1e-9, 1e4
+    START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 3.0, 8.0, 1e-9, 1e4
     """The damping: its first value, the factors by which it moves, and its range."""
-    SLOWEST = 1e-4
-    """A network whose steps gain less than this share of its loss has converged."""
+    SLOWEST, MEMORY = 1e-3, 0.5
+    """A network has converged when no step has gained this share of its loss, with each earlier
+    step's gain counted at MEMORY times the next one's. So it has some steps to cross a plateau."""
     EPSILON = 1e-3
     """Still damps the directions in which the inputs do not vary."""
     PROBE = 0.5
@@ -61,7 +62,7 @@ class LevenbergMarquardt(Optimiser):
             better = gain > 0
             moved = rows[better]
             self.flat[moved] = trial[better]
-            self.pace[moved] = torch.maximum(gain[better, None], self.pace[moved] / 10)
+            self.pace[moved] = torch.maximum(gain[better, None], self.pace[moved] * self.MEMORY)
             self.damping[rows] *= torch.where(better, 1 / self.FALL, self.RISE)[:, None]
             again = ~better & ~self.converged()[rows]
             rows, H = rows[again], H[again]
@@ -87,7 +88,8 @@ class LevenbergMarquardt(Optimiser):
         lags do, the small differences between them are then learned as early as their sum.
         """
         _, units, fan_in = self.network.weights[0].shape
-        first, damping, inputs = units * fan_in, self.damping[rows], distinct_rows(X)
+        first, damping = units * fan_in, self.damping[rows]
+        inputs = distinct_rows(X)[:, -fan_in:]  # without any row of sample weights in front
         system = H.clone()
         diagonal = system.diagonal(dim1=1, dim2=2)
         diagonal += self.decay[rows]

@@ -18,8 +18,9 @@ WIDTHS, DECAYS = (1, 2, 3, 4, 5, 6, 7, 8), (0.0, 1e-5, 3e-5, 1e-4, 1e-3)
 """The grid that is searched on the clean series."""
 LM_DEFAULT_UP_TO = 500
 """With more weights than this, Adam is quicker than Levenberg–Marquardt."""
-EPOCHS_AND_PATIENCE = {"lm": (150, 30), "adam": (5000, 500), "sgd": (10_000, 1000)}
-"""The defaults of each optimiser."""
+EPOCHS_AND_PATIENCE = {"lm": (150, 20), "adam": (5000, 500), "sgd": (25_000, 100)}
+"""The defaults of each optimiser. Adam's error jitters, and needs patience; plain descent's falls
+smoothly but ever more slowly, so that with more patience it would never stop."""
 NoiseOn = Annotated[Literal["all", "train"], Flag("the blocks that get the noise")]
 Horizon = Annotated[int, Flag("how many steps ahead to predict", 1, 10_000)]
 Decays = Annotated[tuple[float, ...], Flag(f"values to compare of {DECAY}", 0, grid=True)]

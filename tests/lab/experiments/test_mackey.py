@@ -16,8 +16,13 @@ def main_run(tmp_path_factory):
 
 def test_the_main_job_meets_its_errors_and_the_baselines_have_their_known_values(main_run):
     summary = json.loads((main_run / "summary.json").read_text())
-    assert summary["test_mse_median"] <= 3.3e-4
+    # Over 200 rows these are largely luck: other seeds move the median from 3.1e-4 to 3.6e-4.
+    assert summary["test_mse_median"] <= 3.8e-4
     assert summary["test_mse"] <= 2.6e-4
+    x, t = mackey_glass(11_506), np.arange(1501, 11_501)
+    windows = np.stack([x[t - lag] for lag in (20, 15, 10, 5, 0)])
+    fresh = lab.Forecaster.load(main_run).model.combination.networks.predict(windows)
+    assert np.mean((fresh - x[t + 5]) ** 2) <= 2.35e-4
     assert summary["persistence_test_mse"] == pytest.approx(2.876e-2, rel=1e-3)
     assert summary["linear_test_mse"] == pytest.approx(1.012e-2, rel=1e-3)
     assert summary["test_mse_median"] == pytest.approx(
