@@ -4,14 +4,12 @@ Each experiment is one function. It takes the command's flags as keywords, and r
 Torch and Lightning are imported on first use.
 """
 
-import inspect
-from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .datamodules.errors import InputError as InputError
-from .experiments.registry import EXPERIMENTS
-from .settings import Command
+from .experiments import registry
+from .experiments.registry import *  # noqa: F403
 
 if TYPE_CHECKING:
     from .datamodules.series_datamodule import MackeyGlassDataModule as MackeyGlassDataModule
@@ -44,24 +42,7 @@ _HOMES = {
     "check": "workbench.check",
 }
 
-
-def _function(kind: type[Command]) -> Callable[..., "Result"]:
-    def call(*source: object, **settings: Any) -> "Result":
-        from .experiments.runner import run
-
-        return run(kind(*source, **settings))
-
-    call.__name__, call.__qualname__, call.__doc__ = kind.name, kind.name, kind.__doc__
-    parameters = inspect.signature(kind).parameters.values()
-    call.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-        [parameter.replace(annotation=parameter.empty) for parameter in parameters]
-    )
-    return call
-
-
-_FUNCTIONS = {name: _function(kind) for name, kind in EXPERIMENTS.items() if kind.in_python}
-globals().update(_FUNCTIONS)
-__all__ = ["InputError", *_HOMES, *_FUNCTIONS]
+__all__ = ["InputError", *_HOMES, *(name for name in registry.EXPERIMENTS if name in globals())]
 
 
 def __getattr__(name: str) -> Any:

@@ -63,7 +63,6 @@ class Command:
 
     name: ClassVar[str]
     """The folder in `experiments/`, the script, and the function in the Python API."""
-    in_python: ClassVar[bool] = True
     resumable: ClassVar[bool] = False
     rebuildable: ClassVar[bool] = False
     """A finished run may be made again in its own folder."""

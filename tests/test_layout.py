@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from perceptron_lab.experiments.registry import NAMES
+from perceptron_lab.experiments.registry import EXPERIMENTS
 
 ROOT = Path(__file__).parents[1]
 
@@ -40,7 +40,7 @@ def test_the_lowest_layers_import_only_themselves(folder):
 
 def test_only_the_report_and_the_benchmarks_import_another_experiment():
     def forbidden(path, name):
-        experiment = name[1] if name[0] == "experiments" and name[1] in NAMES else None
+        experiment = name[1] if name[0] == "experiments" and name[1] in EXPERIMENTS else None
         allowed = {experiment, "report", "benchmarks"} & set(path.relative_to(ROOT).parts)
         return name[0] == "scripts" or (experiment and not allowed)
 

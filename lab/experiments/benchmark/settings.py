@@ -11,7 +11,6 @@ class Benchmark(Command):
     """Time this library and its peers side by side, with the error beside each time."""
 
     name = "benchmark"
-    in_python = False
     only: Annotated[
         tuple[Literal["mackey", "sweep", "rules", "moons", "estimators", "commands"], ...],
         Flag("the contests to run", grid=True),

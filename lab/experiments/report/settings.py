@@ -24,7 +24,6 @@ class Report(Command):
     """Run the handouts' experiments, or reuse their finished runs, and write one HTML page."""
 
     name = "report"
-    in_python = False
     resumable = True
     rebuildable = True
     only: Only = field(default=None, compare=False)
