@@ -50,6 +50,8 @@ class Contest:
     """The error of a model that has learned nothing."""
     yardstick: bool = False
     """There are no peers: times are given as multiples of the first entrant's."""
+    for_accuracy: bool = False
+    """The errors are the result, and the times only their price."""
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -83,6 +85,7 @@ def race(contest: Contest, repeats: int) -> pd.DataFrame:
     table.insert(1, "entrant", [entrant.name for entrant in entrants])
     table.insert(2, "ours", [entrant.ours for entrant in entrants])
     table = table.assign(error_is=contest.error, chance_error=contest.chance)
+    table["for_accuracy"] = contest.for_accuracy
     table["multiple"] = table["seconds"] / table["seconds"][0] if contest.yardstick else np.nan
     compiling = np.array([entrant.compiling for entrant in entrants])
     leads = [

@@ -41,6 +41,9 @@ def run(settings: Benchmark) -> Result:
 def _headline(contest: str, rows: pd.DataFrame) -> str:
     """What our defaults do, against the fastest peer."""
     ours, peers = rows[rows["ours"]], rows[~rows["ours"]]
+    if rows["for_accuracy"].any():
+        errors = ", ".join(f"{row.entrant} {row.error:.3g}" for row in rows.itertuples())
+        return f"{contest}, {rows['error_is'].iloc[0]}: {errors}."
     if rows["multiple"].notna().any():
         multiples = ", ".join(f"{row.entrant} {row.multiple:.1f}" for row in ours.itertuples())
         return f"As multiples of {peers['entrant'].iloc[0]}: {multiples}."

@@ -12,7 +12,9 @@ class Benchmark(Command):
 
     name = "benchmark"
     only: Annotated[
-        tuple[Literal["mackey", "sweep", "rules", "moons", "estimators", "commands"], ...],
+        tuple[
+            Literal["mackey", "sweep", "rules", "moons", "estimators", "commands", "forecasts"], ...
+        ],
         Flag("the contests to run", grid=True),
     ] = ("mackey", "sweep", "rules", "moons", "estimators", "commands")
     repeats: Annotated[int, Flag("interleaved rounds; the median time counts", 1, 20)] = 3
