@@ -1,0 +1,257 @@
+import base64
+import json
+import shlex
+
+import numpy as np
+import pytest
+
+import perceptron_lab as lab
+from perceptron_lab.playground import controls, points, training, uploads
+from perceptron_lab.playground.lessons import LESSONS
+from perceptron_lab.playground.scene import OPENING, VIEWS
+from perceptron_lab.playground.session import Session
+from perceptron_lab.scripts.cli import parse
+from perceptron_lab.scripts.main import COMMANDS
+
+RULES = ["perceptron&batch_size=1", "delta&lr=0.001&bias=0", "backprop&batch_size=7", "descent"]
+
+
+def opened(address, epochs=0):
+    session = Session()
+    session.answer("open", address)
+    for _ in range(epochs):
+        session.view.training.finish_epoch()
+    return session
+
+
+def status(session):
+    return session.answer("pause").status
+
+
+def errors(session, name):
+    return session.view.training.shown().errors[name]
+
+
+def first_weights(session):
+    return session.view.training.shown().weights[0].numpy().copy()
+
+
+def flat(matrices):
+    return np.concatenate([W.ravel() for W in matrices])
+
+
+def run_export(session, **names):
+    exec(session.answer("export").status["program"], names)
+    return names
+
+
+def upload(session, text, name="mine.csv"):
+    content = text if isinstance(text, bytes) else text.encode()
+    return session.answer("upload", name, base64.b64encode(content).decode())
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "address", [*(f"points=20&seed=3&rule={r}" for r in RULES), "view=approximate", "view=encode"]
+)
+def test_the_exported_program_gives_the_weights_on_screen_and_trains_to_them(address):
+    session = opened(f"{address}&weight_decay=0.01", epochs=4)
+    names = run_export(session)
+    assert np.array_equal(flat(names["net"].weights), first_weights(session))
+    assert flat(names["again"].weights) == pytest.approx(first_weights(session), abs=1e-10)
+
+
+def test_altered_training_is_exported_without_a_claim_to_repeat_it():
+    session = opened("points=20", epochs=2)
+    session.answer("set", "lr", "0.01")
+    session.answer("epoch")
+    names = run_export(session)
+    assert status(session)["epoch"] == 3
+    assert "again" not in names
+
+
+def test_the_forecast_is_that_of_its_command_and_of_its_program():
+    session = opened("view=forecast&layers=3&noise=0.18&seeds=1&weight_decay=0.001", epochs=12)
+    *_, line = session.answer("export").status["program"].splitlines()
+    _, _, name, *flags = shlex.split(line)
+    settings = parse(COMMANDS[name], flags, None).changes()
+    [fitted] = lab.fit_mackey(**settings, epochs=12).table.itertuples()
+    dot = session.answer("pause").charts["losses"]["kept"]
+    assert dot["error"][0] == pytest.approx(fitted.val_mse, rel=1e-3)
+    names = run_export(session)
+    shown = session.answer("pause").charts["series"]["first"]["y"]
+    assert names["net"].predict(names["X_test"])[0] == pytest.approx(shown)
+
+
+def test_one_pattern_lights_its_point_and_explains_the_update_that_it_made():
+    session = opened("points=20&layers=3&momentum=0")
+    names = run_export(session)
+    before, frame = first_weights(session), session.answer("pattern")
+    lit = np.ravel(list(frame.charts["plane"]["lit"].values()))
+    [column] = np.flatnonzero((lit == names["X"].T).all(1))
+    step = names["net"].explain(names["X"][:, column], names["T"][:, column], lr=0.02)
+    assert first_weights(session) - before == pytest.approx(flat(step.changes))
+    assert frame.status["explanation"] == step._repr_html_()
+
+
+def test_the_slider_goes_back_and_training_goes_on_from_there():
+    session = opened("points=20&rule=delta&lr=0.001", epochs=3)
+    at_three = first_weights(session)
+    for _ in range(4):
+        session.answer("epoch")
+    assert session.answer("rewind", 2).status["epoch"] == 2
+    assert session.answer("rewind", 99).status["epoch"] == 7
+    session.answer("rewind", 2)
+    assert session.answer("epoch").status["marks"] == 4
+    assert np.array_equal(first_weights(session), at_three)
+
+
+def test_the_record_stays_bounded_and_spans_all_epochs(monkeypatch):
+    monkeypatch.setattr(training, "MOST_MARKS", 10)
+    marks = opened("points=4&rule=delta", epochs=300).view.training.marks
+    assert [mark.epoch for mark in marks] == list(range(0, 300, 32))
+
+
+def test_points_are_added_dragged_and_erased_without_restarting():
+    session = opened("data=drawn")
+    assert "no points" in session.answer("tick").status["notice"]
+    assert "one class" in session.answer("touch", -1, 0, 0, True).status["notice"]
+    assert session.answer("touch", 1, 0, 1, True).status["running"]
+    session.answer("epoch")
+    session.answer("touch", 1.01, 0, 0, True)
+    session.answer("touch", 1.5, 1, 0, False)
+    session.answer("touch", 0, -1, 1, True)
+    frame = session.answer("touch", -1, 0, None, True)
+    assert frame.status["epoch"] == 1
+    for same in session, opened(frame.panel["address"]):
+        assert same.view.data["train"].inputs.tolist() == [[1.5, 0], [1, -1]]
+
+
+def test_points_have_a_limit_and_survive_other_settings_and_views(monkeypatch):
+    monkeypatch.setattr(points, "MOST_POINTS", 2)
+    session = opened("data=drawn&drawn=0_0_0~1_1_1")
+    assert "at most 2 points" in session.answer("touch", -1, 1, 0, True).status["notice"]
+    for request in ("set", "rule", "descent"), ("tab", "encode"), ("tab", "classify"), ("reset",):
+        session.answer(*request)
+    assert session.view.data["train"].inputs.shape == (2, 2)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_ends_of_every_control_work_and_come_back_from_the_address(view):
+    session = opened(f"view={view}&seeds=2&layers=2")
+    for control in (control for group in controls.GROUPS.values() for control in group):
+        if control.name in controls.offered(session.scene):
+            texts = [text for text in control.options if text != "file"] or ["0", "2"]
+            for text in (texts[-1], texts[0]) if control.kind == "slider" else texts[::-1]:
+                session.answer("set", control.name, text)
+                session.answer("pattern")
+                frame = session.answer("epoch")
+                json.dumps([frame.panel, frame.status], allow_nan=False)
+                assert not session.fault
+    assert opened(frame.panel["address"]).scene == session.scene
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("lr=fast", "lr=nan", "layers=9999", "layers=1+1+1+1", "view=x", "colour=red", "lesson=x"),
+        *("data=file", "data=drawn&drawn=1_2", "data=drawn&drawn=1_2_nan", "seeds=99"),
+        "view=forecast&layers=25+25",
+    ],
+)
+def test_a_bad_address_gets_a_sentence_and_play_goes_on(address):
+    session = Session()
+    frame = session.answer("open", address)
+    assert frame.status["notice"].startswith("Part of the address was left out")
+    assert frame.status["playing"]
+    assert session.scene.layers == OPENING[session.scene.view].layers
+
+
+@pytest.mark.parametrize("address", ["rule=delta&lr=10", "activation=relu&weight_decay=1000&lr=9"])
+def test_divergence_gets_a_sentence_and_a_lower_rate_starts_again(address):
+    session = opened(f"{address}&speed=10000")
+    while (frame := session.answer("tick")).status["playing"]:
+        assert frame.status["epoch"] < 2000
+    assert "diverged" in frame.status["notice"]
+    frame = session.answer("set", "lr", "0.0001")
+    assert (frame.status["epoch"], frame.status["running"]) == (0, True)
+
+
+def flowers(rows=60):
+    rng = np.random.default_rng(0)
+    lines = (
+        f"{i};{rng.normal(500 * (i % 3)):.2f};{rng.normal():.2f};{i % 7 / 4};k{i % 3}"
+        for i in range(rows)
+    )
+    return "\n".join(["id;length;width;age;kind", *lines])
+
+
+def test_an_uploaded_table_is_learned_and_its_columns_can_be_chosen():
+    session = opened("")
+    panel = upload(session, flowers()).panel
+    assert panel["chosen"] == {"x": "length", "y": "width", "class": "kind"}
+    assert panel["classes"] == ["k0", "k1", "k2"]
+    session.view.training.advance(300)
+    assert errors(session, "test_error")[0] == 0
+    assert session.answer("column", "y", "age").panel["chosen"]["y"] == "age"
+    refused = session.answer("column", "class", "width")
+    assert refused.status["warns"]
+    assert refused.panel["chosen"]["class"] == "kind"
+    assert session.answer("column", "y", "length").panel["chosen"]["y"] == "length"
+
+
+def test_a_long_table_is_sampled():
+    assert "800 of the 3,000 rows" in upload(opened(""), flowers(3000)).status["notice"]
+
+
+def test_an_uploaded_series_is_forecast():
+    session = opened("view=forecast&seeds=1")
+    frame = upload(session, "\n".join(f"{100 + np.sin(t / 3):.4f}" for t in range(200)))
+    assert "200 values" in frame.status["notice"]
+    session.view.training.advance(15)
+    chart = session.answer("pause").charts["series"]
+    assert chart["first"]["y"] == pytest.approx(chart["truth"]["y"], abs=0.05)
+
+
+@pytest.mark.parametrize("view", ["classify", "forecast"])
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"\x89PNG\0\0\1", "a,b\nx,y\n", "a,b,c\n1,2,x\n3,4,x\n", b"1" * (uploads.MOST_BYTES + 1)],
+    ids=["empty", "picture", "text", "one class", "huge"],
+)
+def test_a_bad_file_gets_a_sentence_and_changes_nothing(view, content):
+    session = opened(f"view={view}", epochs=1)
+    after = upload(session, content).status
+    assert (after["warns"], after["epoch"], after["running"]) == (True, 1, True)
+    assert "upload.csv" not in after["notice"]
+
+
+def test_each_lesson_shows_what_its_sentence_says():
+    def played(lesson, epochs):
+        return opened(f"lesson={lesson}", epochs)
+
+    restless = played("restless", 5).view.training.marks
+    assert all((mark.errors["train_error"] > 0).all() for mark in restless)
+    unbiased = played("no-bias", 60)
+    assert errors(unbiased, "train_error").min() > 0.2
+    unbiased.answer("set", "bias", "1")
+    unbiased.view.training.advance(100)
+    assert errors(unbiased, "train_error").max() == 0
+    assert errors(played("xor-1", 200), "train_error") == pytest.approx(0.25, abs=0.02)
+    two_units = errors(played("xor-2", 200), "train_error")
+    assert two_units[0] == 0 < two_units.max()
+    assert "diverged" in status(played("too-fast", 150))["notice"]
+    loose, decayed = played("overfitting", 600), played("decay", 600)
+    assert (errors(loose, "train_mse") < errors(decayed, "train_mse") / 2).all()
+    assert (errors(loose, "test_mse") > 1.3 * errors(decayed, "test_mse")).all()
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_lesson_is_its_own_address(lesson):
+    frame = Session().answer("open", f"?lesson={lesson}")
+    assert frame.status["notice"] == LESSONS[lesson].sentence
+    assert frame.panel["address"] == f"lesson={lesson}"
