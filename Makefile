@@ -3,10 +3,13 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 LINKS := build/editor/perceptron_lab
 
-.PHONY: run test lint setup
+.PHONY: run play test lint setup
 
 run: setup
 	$(BIN)/python scripts/fit_mackey.py --layers 8 6
+
+play: setup
+	$(BIN)/python scripts/play.py
 
 test: .venv/.dev setup
 	$(BIN)/python -m pytest

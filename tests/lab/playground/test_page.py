@@ -1,0 +1,173 @@
+"""The command and its page, in a real browser. Each test waits for conditions, never for time."""
+
+import asyncio
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from tornado.httpclient import HTTPClientError, HTTPRequest
+from tornado.websocket import websocket_connect
+
+from perceptron_lab.playground.lessons import LESSONS
+
+PATIENCE = 20_000  # milliseconds, for a loaded machine
+COMMAND = [sys.executable, "-m", "perceptron_lab.scripts.main", "play"]
+
+
+@pytest.fixture(scope="module")
+def address():
+    """The port that is asked for is taken. At the end, Ctrl-C must stop the server in silence."""
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        server = subprocess.Popen(
+            [*COMMAND, "--no-browser", "--port", str(port)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        line = server.stdout.readline()
+    try:
+        assert line.startswith(f"Port {port} is taken.")
+        yield re.search(r"http://127\.0\.0\.1:\d+/", line)[0]
+        server.send_signal(signal.SIGINT)
+        output, _ = server.communicate(timeout=PATIENCE / 1000)
+        assert server.returncode == 0
+        assert "Traceback" not in output
+    finally:
+        server.kill()
+        server.communicate()
+
+
+def test_help_imports_no_torch():
+    command = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--no-browser" in done.stdout
+    assert "torch" not in done.stderr
+
+
+def test_a_page_of_another_origin_is_refused(address):
+    async def connect():
+        headers = {"Origin": "http://127.0.0.1:1"}
+        await websocket_connect(HTTPRequest(f"ws{address[4:]}ws", headers=headers))
+
+    with pytest.raises(HTTPClientError, match="403"):
+        asyncio.run(connect())
+
+
+@pytest.fixture(scope="class")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on the PATH")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens a tab. No script may fail, and nothing may be fetched from elsewhere."""
+    context, faults, fetched = browser.new_context(viewport={"width": 1366, "height": 768}), [], []
+    context.set_default_timeout(PATIENCE)
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda line: line.type in ("error", "warning") and faults.append(line))
+    context.on("request", lambda request: fetched.append(request.url))
+
+    def open_tab(query=""):
+        page = context.new_page()
+        page.goto(address + query)
+        expect(page.get_by_role("button", name="Pause")).to_be_visible()
+        return page
+
+    yield open_tab
+    context.close()
+    assert not faults
+    assert all(url.startswith((address, "data:")) for url in fetched)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def paused_at_the_start(page):
+    press(page, "Pause")
+    press(page, "Reset")
+    expect(page.locator("#play")).to_have_text("Play")
+    expect(page.locator("#epoch")).to_have_text("0")
+
+
+class TestInChromium:
+    def test_it_opens_learning_on_one_screen_and_can_be_stepped(self, visit):
+        page = visit()
+        expect(page.locator("#epoch")).not_to_have_text("0")
+        for part in "html", "aside":
+            assert page.locator(part).evaluate("part => part.scrollHeight <= part.clientHeight")
+        paused_at_the_start(page)
+        page.keyboard.press("e")
+        page.keyboard.press("e")
+        expect(page.locator("#epoch")).to_have_text("2")
+        page.locator("#history").fill("1")
+        expect(page.locator("#epoch")).to_have_text("1")
+        press(page, "One pattern")
+        expect(page.locator("#step")).to_contain_text("δ₃ = (O − T) ⊙ φ′(O*)")
+        press(page, "Get the Python")
+        expect(page.locator("#program")).to_contain_text("lab.Net(weights=weights")
+
+    def test_points_are_drawn_dragged_and_erased(self, visit):
+        page = visit("?data=drawn&seeds=1")
+        expect(page.locator("#notice")).to_contain_text("no points")
+        chart = page.locator("#picture .bk-events")
+        chart.click(position={"x": 100, "y": 100})
+        expect(page.locator("#notice")).to_contain_text("one class")
+        page.get_by_title("B", exact=True).click()
+        chart.click(position={"x": 400, "y": 400})
+        expect(page.locator("#reading")).to_contain_text("0 of 2 training points")
+        expect(page).to_have_url(re.compile(r"drawn=-[\d.]+_[\d.]+_0~[\d.]+_-[\d.]+_1$"))
+        corner = chart.bounding_box()
+        page.mouse.move(corner["x"] + 400, corner["y"] + 400)
+        page.mouse.down()
+        page.mouse.move(corner["x"] + 400, corner["y"] + 100, steps=4)
+        page.mouse.up()
+        expect(page).to_have_url(re.compile(r"_0~[\d.]+_[\d.]+_1$"))
+        page.get_by_title("Erase").click()
+        chart.click(position={"x": 100, "y": 100})
+        expect(page.locator("#notice")).to_contain_text("one class")
+
+    def test_a_link_restores_the_settings_in_a_tab_of_its_own(self, visit):
+        page = visit("?seeds=1")
+        paused_at_the_start(page)
+        page.get_by_label("Rule", exact=True).select_option("delta")
+        page.get_by_label("Bias").uncheck()
+        expect(page).to_have_url(re.compile("rule=delta.*bias=0"))
+        other = visit("?" + page.url.partition("?")[2])
+        expect(other.get_by_label("Rule", exact=True)).to_have_value("delta")
+        expect(other.get_by_label("Bias")).not_to_be_checked()
+        expect(other.locator("#epoch")).not_to_have_text("0")
+        expect(page.locator("#epoch")).to_have_text("0")
+
+    def test_every_view_and_a_lesson_play(self, visit):
+        page = visit("?lr=fast")
+        expect(page.locator("#notice")).to_contain_text("left out")
+        for view, words in ("Approximate", "dots"), ("Encode", "codes"), ("Forecast", "keeps"):
+            press(page, view)
+            expect(page.locator("#reading")).to_contain_text(words)
+            expect(page.locator("#epoch")).not_to_have_text("0")
+        press(page, LESSONS["restless"].title)
+        expect(page.locator("#notice")).to_have_text(LESSONS["restless"].sentence)
+
+    def test_names_from_a_file_stay_text(self, visit, tmp_path):
+        page, path = visit("?seeds=1"), tmp_path / "mine.csv"
+        rows = (f"{i % 7 / 3},{i % 5 / 3},<u>{'pq'[i % 2]}</u>" for i in range(30))
+        path.write_text("\n".join(["<u>size</u>,$$mass$$,kind", *rows]))
+        page.locator("#file").set_input_files(path)
+        expect(page.locator("#picture h2")).to_contain_text("<u>size</u> across, $$mass$$ up")
+        expect(page.locator("#brushes")).to_contain_text("<u>p</u>")
+        page.get_by_label("Column: x").select_option("kind")
+        expect(page.locator("#notice")).to_contain_text("kind cannot be both")
+        expect(page.get_by_label("Column: x")).to_have_value("<u>size</u>")
+        assert not page.locator("u").count()
