@@ -90,10 +90,7 @@ def claim(folder: Path, settings: Command) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"cannot write to --out {folder}: {error.strerror}") from None
     try:
-        description = describe(settings)
-        if read_json(folder / SETTINGS) != description:  # other code trained those populations
-            shutil.rmtree(folder / RESUME_FOLDER, ignore_errors=True)
-        _write_json(folder / SETTINGS, description)
+        _write_json(folder / SETTINGS, describe(settings))
         yield
     finally:
         lock.release()
@@ -109,6 +106,11 @@ def _check_resumable(folder: Path, settings: Command) -> None:
     finished = (folder / SUMMARY).exists()
     if earlier.get("experiment") != settings.name or (finished and not settings.resumable):
         raise InputError(f"--out {folder} is already used: name a new folder")
+    if (folder / RESUME_FOLDER).exists() and earlier.get("code") != fingerprint(settings.name):
+        raise InputError(
+            f"--out {folder} holds networks that other code trained, so it cannot be resumed: "
+            "name a new folder"
+        )
     if changed := [name for name in wanted if earlier["settings"].get(name) != wanted[name]]:
         flags = ", ".join(map(option, changed))
         raise InputError(

@@ -38,31 +38,37 @@ def named_runs(folders: Iterable[Path], experiments: Collection[str]) -> dict[st
     return runs
 
 
-def can_be_shown(run: Run, formats: Sequence[str] | None) -> bool:
-    """The code that made it is unchanged, and none of its files has gone missing."""
-    files = run.summary.get("files", ())
-    vectors = (
-        f"{name[:-3]}{kind}" for name in files if name[-4:] == ".png" for kind in formats or ()
-    )
-    return run.summary.get("code") == fingerprint(run.summary["experiment"]) and all(
-        (run.folder / name).is_file() for name in (*files, *vectors)
-    )
+def obstacle(run: Run, formats: Sequence[str] | None) -> str | None:
+    """Why a run cannot be shown as it is, if it cannot."""
+    if run.summary.get("code") != fingerprint(run.summary["experiment"]):
+        return "the code has changed"
+    files = [run.folder / name for name in run.summary["files"]]
+    if not all(file.is_file() for file in files):
+        return "files are missing"
+    pictures = [file for file in files if file.suffix == ".png"]
+    for kind in formats or ():
+        if not all(file.with_suffix(f".{kind}").is_file() for file in pictures):
+            return f"no {kind.upper()} figures were drawn"
+    return None
 
 
-def matching(runs: Iterable[Run], equivalents: Sequence[Command]) -> Run | None:
-    """A run with any of these settings that can be shown."""
-    wanted = [describe(settings).items() for settings in equivalents]
-    same = (run for run in runs if any(items <= run.summary.items() for items in wanted))
-    return next((run for run in same if can_be_shown(run, equivalents[0].figures)), None)
+def alike(runs: Iterable[Run], equivalents: Sequence[Command]) -> list[Run]:
+    """The runs with any of these settings. One from an earlier release may list fewer."""
+    return [
+        run
+        for run in runs
+        if run.summary.get("experiment") == equivalents[0].name
+        and any(run.summary["settings"].items() <= way.identity().items() for way in equivalents)
+    ]
 
 
-def settings_of(run: Run, changes: Mapping[str, Any]) -> Command:
+def settings_of(run: Run, why: str, changes: Mapping[str, Any]) -> Command:
     """To make a run again, with today's code."""
     kind, given = EXPERIMENTS[run.summary["experiment"]], run.summary["settings"]
     if not run.summary["command"].startswith("perceptron-lab"):
         raise InputError(
-            f"--use {run.folder} has to be made again, since its code or its files have changed or "
-            f"it lacks the figures asked for. Only Python can do that: {run.summary['command']}"
+            f"--use {run.folder} has to be trained again, since {why}. Only Python can do that: "
+            f"{run.summary['command']}"
         )
     known = {item.name for item in fields(kind)}
     return kind(**{name: value for name, value in given.items() if name in known}, **changes)
@@ -72,7 +78,7 @@ def run_into(report: Path, settings: Command) -> Run:
     """Into a folder of the report's. An unfinished run is taken up, and none is overwritten."""
     for attempt in count(1):
         folder = report / (settings.name if attempt == 1 else f"{settings.name}-{attempt}")
-        is_begun = read_json(folder / SETTINGS).get("settings") == settings.identity()
+        is_begun = read_json(folder / SETTINGS) == describe(settings)
         if not folder.exists() or (is_begun and not (folder / SUMMARY).exists()):
             break
     runner.run(replace(settings, out=folder))

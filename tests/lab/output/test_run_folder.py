@@ -94,8 +94,9 @@ def test_populations_that_other_code_trained_are_not_resumed(tmp_path, monkeypat
     with claim(tmp_path, SweepMackey()):
         (tmp_path / "populations").mkdir()
     monkeypatch.setattr(run_folder, "fingerprint", lambda _: "edited")
-    with claim(tmp_path, SweepMackey()):
-        assert not (tmp_path / "populations").exists()
+    with pytest.raises(InputError, match="other code trained"), claim(tmp_path, SweepMackey()):
+        pass
+    assert (tmp_path / "populations").exists()
 
 
 def test_figures_are_also_written_as_pdf_and_svg(tmp_path):
