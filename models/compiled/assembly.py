@@ -65,18 +65,17 @@ class Assembly:
             br i1 %{i}.again, label %{i}.body, label %{i}.done
             {i}.done:""")
 
-    def compile(self) -> Callable[..., None]:
+    def compile(self, optimised: bool) -> Callable[..., None]:
+        """The code is already in vectors and unrolled. To be `optimised` takes twice as long."""
         pointers, integers = POINTERS.split(), INTEGERS.split()
         arguments = [f"ptr %{name}" for name in pointers] + [f"i64 %{name}" for name in integers]
         types = [f"%{name} = type <{self.lanes} x {kind}>" for name, kind in VECTORS.items()]
         lines = [*types, f"define void @run({', '.join(arguments)}) {{", *self.lines, "ret void }"]
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
-        # The code is already in vectors and unrolled. Optimising it would gain a tenth, and take
-        # two to four times as long to compile.
-        processor = llvm.Target.from_default_triple().create_target_machine(
-            llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=0, jit=True
-        )
+        cpu = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+        target = llvm.Target.from_default_triple()
+        processor = target.create_target_machine(*cpu, opt=int(optimised), jit=True)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly("\n".join(lines)), processor)
         engine.finalize_object()
         signature = [ctypes.c_void_p] * len(pointers) + [ctypes.c_int64] * len(integers)

@@ -193,7 +193,9 @@ def _compile(
     except Exception:  # the plain loop will run the code, or show its author the real error
         return None
     changes = any(cell.operands[0] < layout.cells for cell in trace.writes)
-    return Kernel(code.compile(), len(code.lines), trace.cells, changes, results)
+    # Optimising nearly halves a step on one pattern, and gains only a tenth on a batch.
+    native = code.compile(optimised=layout.one_pattern)
+    return Kernel(native, len(code.lines), trace.cells, changes, results)
 
 
 def _trace(
