@@ -76,6 +76,7 @@ class MLPModule(LightningModule):
         """Maps the column (x, 1, y) to what the networks see. As a buffer it would move to the
         device and type of the weights, and so lose the digits of a series far from zero."""
         self._totals: dict[str, Tensor] = {}
+        self._prepared: list[tuple[Batch, tuple[Tensor, Tensor]]] = []
 
     @property
     def network(self) -> Network:
@@ -120,6 +121,9 @@ class MLPModule(LightningModule):
 
     def patterns(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """X and T, standardised, in the layout of `network.py`."""
+        for known, patterns in self._prepared:
+            if batch is known:
+                return patterns
         columns = self._standardised(*batch).to(self.weights[0])
         return columns[:, :-1], columns[:, -1:]
 
@@ -177,7 +181,14 @@ class MLPModule(LightningModule):
             self.standardiser = getattr(loader, "standardiser", self.standardiser)
 
     def on_train_start(self) -> None:
-        self._adopt_scaling(self.trainer.train_dataloader)
+        """The one batch of each of our loaders never changes, so it is standardised only once."""
+        loaders = self.trainer.train_dataloader, self.trainer.val_dataloaders
+        self._adopt_scaling(loaders[0])
+        batches = [loader.batch for loader in loaders if hasattr(loader, "standardiser")]
+        self._prepared = [(batch, self.patterns(batch)) for batch in batches]
+
+    def teardown(self, stage: str) -> None:
+        self._prepared = []
 
     def on_validation_start(self) -> None:
         self._totals.pop("val", None)
