@@ -58,13 +58,13 @@ class Adam(Optimiser):
     def __init__(self, network: Network, lr: PerNetwork, weight_decay: PerNetwork = 0.0):
         super().__init__(network, lr, weight_decay)
         self.m, self.v = torch.zeros_like(self.flat), torch.zeros_like(self.flat)
-        self.filled_m, self.filled_v = self.column(0), self.column(0)  # 1 − β₁ᵗ and 1 − β₂ᵗ
+        self.beta1_t, self.beta2_t = self.column(1), self.column(1)  # β₁ᵗ and β₂ᵗ
 
     def step(self, X: Tensor, T: Tensor) -> None:
         g = self.slope(X, T)
         self.m[:] = self.BETA1 * self.m + (1 - self.BETA1) * g
         self.v[:] = self.BETA2 * self.v + (1 - self.BETA2) * g * g
-        self.filled_m[:] = self.BETA1 * self.filled_m + (1 - self.BETA1)
-        self.filled_v[:] = self.BETA2 * self.filled_v + (1 - self.BETA2)
-        m_hat, v_hat = self.m / self.filled_m, self.v / self.filled_v
+        self.beta1_t *= self.BETA1
+        self.beta2_t *= self.BETA2
+        m_hat, v_hat = self.m / (1 - self.beta1_t), self.v / (1 - self.beta2_t)
         self.flat -= self.lr * m_hat / (v_hat.sqrt() + self.EPSILON)
