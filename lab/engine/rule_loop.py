@@ -1,7 +1,7 @@
 """The loop of the hand-derived rules. It runs without autograd and without Lightning."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +64,15 @@ class RuleJob(Job):
             record=curves + len(self.snapshots) * weights,
             work=weights * (3 * patterns * self.marks[-1] + sum(counts.values()) * len(self.marks)),
         )
+
+    def warm_up(self) -> None:
+        """One epoch of two networks on two patterns."""
+
+        def glimpse(labels: pd.DataFrame) -> Sets:
+            return {"train": [one.take(slice(2)) for one in self.data(labels)["train"]]}
+
+        brief = replace(self, data=glimpse, marks=(0, 1), stopping=Stopping())
+        brief.take(np.arange(min(2, len(self.labels)))).train("cpu", lambda _: None)
 
     @one_thread()
     @torch.inference_mode()

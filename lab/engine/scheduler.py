@@ -18,7 +18,7 @@ from .history import History, Study, merge
 from .job import Job
 from .monitor import Measurement
 
-WORTH_WORKERS = 3e8 if workers.CAN_FORK else 1e11
+WORTH_WORKERS = 2e9 if workers.CAN_FORK else 1e11
 """The work, in multiplications, that repays starting worker processes."""
 
 
