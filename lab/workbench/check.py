@@ -135,7 +135,23 @@ def _conclusion(student: Student, trial: Trial, theirs: Weights, slips: Sequence
             "A second call gives other weights. Start from the weights given, keep nothing between "
             "calls, and take the patterns in their order, without a shuffle."
         )
-    return "No slip that we know gives your numbers. Net.explain shows each step of an update."
+    return f"No slip that we know gives your numbers. {_clue(trial, theirs)}"
+
+
+def _clue(trial: Trial, theirs: Weights) -> str:
+    if trial.epochs > 1:
+        return "One epoch agrees, so look at the loop, and at what an epoch leaves for the next."
+    scaled = []
+    for layer, (start, yours, ours) in enumerate(
+        zip(trial.weights, theirs, trial.ours(), strict=True), 1
+    ):
+        with np.errstate(all="ignore"):
+            factor = np.vdot(yours - start, ours - start) / np.vdot(ours - start, ours - start)
+            if np.allclose(yours - start, factor * (ours - start), rtol=1e-3, atol=1e-7):
+                scaled.append(f"{factor:.3g} times ours in layer {layer}")
+    if scaled:
+        return f"Your change is {', and '.join(scaled)}."
+    return "Net.explain shows each step of an update."
 
 
 def _differences(theirs: Weights, ours: Weights) -> list[np.ndarray]:

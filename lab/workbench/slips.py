@@ -230,7 +230,10 @@ _thresholded(-1)
 _thresholded(0)
 
 
-@slip("the softmax overflows. Subtract each column's largest net input before exp.", *LAYERED)
+OVERFLOWS = "the softmax overflows. Subtract each column's largest net input before exp."
+
+
+@slip(OVERFLOWS, *LAYERED)
 class Overflowing(Network):
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)

@@ -4,13 +4,14 @@ import inspect
 import sysconfig
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .arrays import as_array
+from .slips import OVERFLOWS
 from .trials import Trial
 
 CALL = "my_train(weights, X, T, lr, epochs)"
@@ -33,6 +34,7 @@ class Student:
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 returned = self.function(*arguments, trial.task.recipe.lr, trial.epochs)
+                returned = list(returned) if isinstance(returned, Iterator) else returned
         except Exception as error:
             raise Failure(self._report(error, trial)) from None
         if returned is None and all(map(np.array_equal, given, trial.weights)):
@@ -41,8 +43,8 @@ class Student:
         weights = _weights_in(given if returned is None else returned, shapes)
         if weights is None:
             raise Failure(
-                f"It returned {_describe(returned)}. Return the new weights, a matrix a layer, "
-                f"in the shapes that they came in: {', '.join(map(str, shapes))}."
+                f"It returned {_describe(returned)}. Return the new weights, a matrix a layer with "
+                f"a row a unit, in the shapes that they came in: {', '.join(map(str, shapes))}."
             )
         return weights
 
@@ -58,8 +60,11 @@ class Student:
         ]
         lines = "".join(traceback.format_list(own[-3:] or frames[:1]))
         shapes = ", ".join(str(W.shape) for W in trial.weights)
+        raised = f"It raised {type(error).__name__}: {error}\n{lines}"
+        if isinstance(error, OverflowError) and trial.task.output == "softmax":
+            return raised + f"It seems that {OVERFLOWS}"
         return (
-            f"It raised {type(error).__name__}: {error}\n{lines}"
+            f"{raised}"
             f"It was called as {CALL}, with weights [{shapes}], X {trial.X.shape} and "
             f"T {trial.T.shape}.\nPatterns are columns. X has no row of ones: append it last."
         )

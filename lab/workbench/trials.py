@@ -13,8 +13,8 @@ from perceptron_lab.models.network import Network, with_bias
 from .recipe import Recipe
 from .slips import LAYERED, Slip, planted
 
-SHAPES = (((3, 4, 2), 7), ((2, 5, 3), 9), ((4, 2, 1), 6))
-"""Sizes and patterns. Within each, no two agree, so a transposed matrix cannot pass."""
+SHAPES = (((3, 5, 2), 7), ((2, 6, 4), 9), ((4, 2, 1), 6))
+"""Sizes and patterns. With its biases no matrix is square, so a transposed one cannot pass."""
 
 RATES = {"perceptron": 0.25, "delta": 0.03, "backprop": 0.1, "descent": 0.1}
 """Large enough for a slip of second order to show, and small enough for rounding not to grow."""

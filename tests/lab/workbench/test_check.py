@@ -1,3 +1,4 @@
+import math
 from functools import partial
 
 import numpy as np
@@ -33,6 +34,7 @@ def test_weights_may_come_back_in_any_usual_form(by_hand):
         return W
 
     assert lab.check(in_place, "delta")
+    assert lab.check(lambda *given: map(np.ndarray.tolist, right(*given)), "delta")
     assert lab.check(matrix_in_and_out, "delta")
     assert lab.check(lambda *given: right(*given)[0], "delta")
     assert lab.check(lambda *given: (right(*given)[0], [0.3, 0.2]), "delta")
@@ -133,6 +135,22 @@ def test_no_slip_is_blamed_for_nan_or_a_slightly_wrong_rate(by_hand, rule):
         verdict = lab.check(wrong, rule)
         assert not verdict
         assert not verdict.slips
+
+
+def test_an_unknown_fault_gets_a_clue(by_hand):
+    def calling(rate, most):
+        return lambda W, X, T, lr, epochs: by_hand["backprop"](
+            W, X, T, rate * lr, min(epochs, most)
+        )
+
+    assert "3 times ours in layer 1, and 3 times ours in layer 2" in str(lab.check(calling(3, 9)))
+    assert "One epoch agrees" in str(lab.check(calling(1, 1)))
+
+
+def test_an_overflow_that_raises_is_laid_to_the_softmax(by_hand, monkeypatch):
+    monkeypatch.setattr(np, "exp", np.vectorize(math.exp))
+    verdict = lab.check(partial(by_hand["descent"], slips=["overflow"]), "descent")
+    assert "the softmax overflows" in str(verdict)
 
 
 def test_an_exception_is_shown_with_the_students_own_line():
