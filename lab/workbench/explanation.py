@@ -1,5 +1,6 @@
 """One update in numbers: each matrix under its equation, as text and as HTML."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -76,6 +77,8 @@ def explain(rule: Rule, X: Tensor, T: Tensor) -> Explanation:
     else:
         deltas = before.backward(activity, loss_of(before).delta(before, activity, T))
         gradients = gradient(before, X, T)
+    velocities = rule.velocities if isinstance(rule, Backprop) and rule.momentum else []
+    carried = [velocity[0].numpy().copy() for velocity in velocities]
     rule.step(X, T)
     changes = [new - old for new, old in zip(rule.network.weights, before.weights, strict=True)]
     tensors = activity.net_inputs, activity.outputs, deltas, gradients, changes
@@ -93,9 +96,13 @@ def explain(rule: Rule, X: Tensor, T: Tensor) -> Explanation:
             Line(*words, matrices[layer])
             for words, matrices in zip(_equations(rule, own, after), numbers, strict=True)
         )
-        forward += net_input, output
+        weights = Line(own.weights, "the weights, biases last", before.weights[layer][0].numpy())
+        forward += weights, net_input, output
         backward.insert(0, delta)
-        update += slope, change
+        update.append(slope)
+        if carried:
+            update.append(Line("Θ", f"the momentum of {own.weights} so far", carried[layer]))
+        update.append(change)
     return Explanation(
         {"Forward pass": forward, "Backward pass": backward, "Update": update}, *numbers
     )
@@ -165,14 +172,17 @@ def _cells(values: np.ndarray) -> list[list[str]]:
         return [*range(length)] if length <= most else [*range(most - 2), None, length - 1]
 
     rows, columns = map(shown, values.shape, (MOST_ROWS, MOST_COLUMNS))
+    spec = _format(values)
     return [
-        ["⋮" if i is None else "…" if j is None else _number(values[i, j]) for j in columns]
+        ["⋮" if i is None else "…" if j is None else format(values[i, j], spec) for j in columns]
         for i in rows
     ]
 
 
-def _number(value: float) -> str:
-    return f"{value:z.4f}" if value == 0 or 1e-4 <= abs(value) < 1e4 else f"{value:.1e}"
+def _format(values: np.ndarray) -> str:
+    """One for a whole matrix: four decimals, or as many as give its largest entry three digits."""
+    largest = np.abs(values).max() or 1
+    return f"z.{max(4, 2 - math.floor(math.log10(largest)))}f" if 1e-5 <= largest < 1e4 else "z.2e"
 
 
 def _shape(values: np.ndarray) -> str:
@@ -182,4 +192,5 @@ def _shape(values: np.ndarray) -> str:
 def _html(line: Line) -> str:
     rows = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in _cells(line.values))
     note = f"<small>{line.meaning}, {_shape(line.values)}</small>"
-    return f"<div><p><b>{line.equation}</b> {note}</p><table>{rows}</table></div>"
+    heading = f"<p><b>{line.equation}</b> {note}</p>"
+    return f'<div title="{line.meaning}">{heading}<table>{rows}</table></div>'

@@ -196,10 +196,15 @@ def test_explain_changes_nothing_and_foretells_training(rule, momentum):
     assert_same(net.weights, foretold)
 
 
+def test_small_changes_keep_their_digits():
+    step = lab.Net(weights=[[[np.log(3), 0]], [[2, -1]]]).explain([1], [1], lr=0.001)
+    assert str(step).split()[-2:] == ["0.000250", "0.000500"]
+
+
 def test_large_matrices_are_abridged():
     text = str(lab.Net([50, 40, 30, 20]).explain(np.ones((50, 900)), np.ones((20, 900))))
     assert "δ₁ = (W₂ᵀδ₂) ⊙ φ′(H₁*)" in text
-    assert len(text.splitlines()) < 150
+    assert len(text.splitlines()) < 180
     assert max(map(len, text.splitlines())) < 90
 
 
