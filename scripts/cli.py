@@ -5,8 +5,8 @@ import gc
 import inspect
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
@@ -76,17 +76,25 @@ def command(
         stop(signal.SIGINT)
 
 
-def _load(settings: Command) -> None:
-    # Torch and Lightning create a million objects that live until exit. Keeping the garbage
-    # collector off them saves a quarter of the start-up, and most of the shut-down.
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """Torch and Lightning create a million objects that live until exit.
+
+    Keeping the garbage collector off them saves a quarter of the start-up, and most of the end.
+    """
     gc.disable()
     try:
-        from perceptron_lab.experiments import runner
-
-        runner.experiment(settings.name)
+        yield
         gc.freeze()
     finally:
         gc.enable()
+
+
+def _load(settings: Command) -> None:
+    with lasting_imports():
+        from perceptron_lab.experiments import runner
+
+        runner.experiment(settings.name)
 
 
 def _run(settings: Command) -> None:

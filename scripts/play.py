@@ -1,7 +1,9 @@
 """Open the playground in a browser: draw points, and watch them being learned."""
 
 import asyncio
+import errno
 import signal
+import socket
 import sys
 import threading
 import webbrowser
@@ -10,11 +12,11 @@ from contextlib import suppress
 from typing import Annotated
 
 from perceptron_lab import InputError
-from perceptron_lab.scripts.cli import Parser
+from perceptron_lab.scripts.cli import Parser, lasting_imports
 from perceptron_lab.scripts.terminal import fail, handling, say, stop_at_once
 from perceptron_lab.settings import Flag, checked
 
-USUAL_PORT = 8765
+HOST, USUAL_PORT = "127.0.0.1", 8765
 Port = Annotated[int, Flag("0 takes any free port", 0, 65535)]
 
 
@@ -34,18 +36,29 @@ def play(arguments: Sequence[str] | None = None, program: str | None = None) -> 
 
 
 def _serve(wanted: int, browse: bool) -> None:
-    with handling(stop_at_once, signal.SIGINT, signal.SIGTERM):
+    listener = _listener(wanted)
+    port = listener.getsockname()[1]
+    address, taken = (
+        f"http://{HOST}:{port}/",
+        f"Port {wanted} is taken. " * (wanted not in (0, port)),
+    )
+    if browse:  # it starts while the libraries load, and some do not return until they are closed
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with handling(stop_at_once, signal.SIGINT, signal.SIGTERM), lasting_imports():
         from perceptron_lab.playground.web.server import serve
 
-    def ready(host: str, port: int) -> None:
-        address = f"http://{host}:{port}/"
-        taken = f"Port {wanted} is taken. " * (wanted not in (0, port))
-        say(f"{taken}The playground is at {address} (Ctrl-C stops it)", sys.stdout)
-        if browse:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-
+    line = f"{taken}The playground is at {address} (Ctrl-C stops it)"
     with suppress(KeyboardInterrupt):
-        asyncio.run(serve(wanted, ready))
+        asyncio.run(serve(listener, ready=lambda: say(line, sys.stdout)))
+
+
+def _listener(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        return socket.create_server((HOST, 0))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """Serves the playground to this computer alone."""
 
 import asyncio
-import errno
 import socket
 from collections.abc import Callable
+from typing import Any
 
 from bokeh.application import Application
 from bokeh.application.handlers import FunctionHandler
@@ -11,36 +11,33 @@ from bokeh.server.server import BaseServer
 from bokeh.server.tornado import BokehTornado
 from tornado.httpserver import HTTPServer
 from tornado.ioloop import IOLoop
-from tornado.netutil import bind_sockets
+from tornado.routing import HostMatches, Rule, RuleRouter
 
 from .page import Page
 
-HOST = "127.0.0.1"
+
+class Prompt(BokehTornado):
+    def new_connection(self, protocol: Any, socket: Any, *session: Any) -> Any:
+        """TCP would hold back the end of each answer, in the hope of more."""
+        socket.set_nodelay(True)
+        return super().new_connection(protocol, socket, *session)
 
 
-async def serve(port: int, ready: Callable[[str, int], None]) -> None:
-    """Until cancelled. `ready` is told the host and the port, which is a free one if need be."""
-    sockets = _bound(port)
-    port = sockets[0].getsockname()[1]
-    application = BokehTornado(
+async def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
+    """Until cancelled. Requests for another host's name, or from another origin, are refused."""
+    host, port = listener.getsockname()
+    names = host, "localhost"
+    application = Prompt(
         Application(FunctionHandler(Page.fill)),
-        extra_websocket_origins=[f"{HOST}:{port}", f"localhost:{port}"],
+        extra_websocket_origins=[f"{name}:{port}" for name in names],
     )
-    http = HTTPServer(application)
-    http.add_sockets(sockets)
+    http = HTTPServer(RuleRouter([Rule(HostMatches(name), application) for name in names]))
+    listener.setblocking(False)
+    http.add_socket(listener)
     server = BaseServer(IOLoop.current(), application, http)
     server.start()
     try:
-        ready(HOST, port)
+        ready()
         await asyncio.Event().wait()
     finally:
         server.stop()
-
-
-def _bound(port: int) -> list[socket.socket]:
-    try:
-        return bind_sockets(port, HOST)
-    except OSError as error:
-        if error.errno != errno.EADDRINUSE:
-            raise
-        return bind_sockets(0, HOST)
