@@ -10,7 +10,7 @@ from torch import Tensor
 from perceptron_lab.models.lightning_module import MLPModule
 from perceptron_lab.output.labels import Status
 
-from .monitor import Measurement, Monitor, Stopping
+from .monitor import MIN_DELTA, Measurement, Monitor, Stopping
 
 
 class PopulationEarlyStopping(EarlyStopping):
@@ -23,7 +23,7 @@ class PopulationEarlyStopping(EarlyStopping):
 
     watch: Monitor
 
-    def __init__(self, patience: int = 30, min_delta: float = 0.001):
+    def __init__(self, patience: int = 30, min_delta: float = MIN_DELTA):
         super().__init__("val/mse", min_delta, patience, check_on_train_epoch_end=False)
         self._resumed: dict[str, Any] = {}
 

@@ -16,6 +16,8 @@ from .history import History
 
 BLOW_UP, WORSE = 1e4, 10
 """A network has diverged once its loss is BLOW_UP times its first, or ends WORSE times above it."""
+MIN_DELTA = 0.001
+"""The share by which a forecaster's validation error must fall, to count as progress."""
 
 
 @dataclass(frozen=True)

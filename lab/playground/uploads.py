@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from perceptron_lab.datamodules.scaling import moments
 from perceptron_lab.output.style import CLASS_COLOURS
 
 from .points import MOST_POINTS, Points
+from .scene import Scene
 
 MOST_BYTES = 5_000_000
 MOST_COLUMNS, MOST_VALUES = 200, 2000
@@ -47,6 +49,10 @@ class Upload:
         """Read these columns, or else likely ones. If that fails, nothing changes."""
         raise NotImplementedError
 
+    def into(self, scene: Scene) -> Scene:
+        """The scene with this file as its data."""
+        raise NotImplementedError
+
     @contextmanager
     def _on_disk(self) -> Iterator[Path]:
         suffix = ".xlsx" if self.name.lower().endswith((".xlsx", ".xlsm")) else ".csv"
@@ -56,7 +62,8 @@ class Upload:
             try:
                 yield path
             except InputError as error:
-                raise InputError(str(error).replace(str(path), self.name)) from None
+                flag = " (only the commands have that option)" * (" --" in str(error))
+                raise InputError(str(error).replace(str(path), self.name) + flag) from None
 
 
 class TableUpload(Upload):
@@ -90,11 +97,14 @@ class TableUpload(Upload):
         self.chosen = chosen
         self.note = f"Showing {len(rows):,} of the {len(self.table.cells):,} rows of {self.name}."
 
+    def into(self, scene: Scene) -> Scene:
+        return replace(scene, data="file", noise=0.0)
+
     def _likely(self) -> dict[str, str]:
-        """The class is the last column with few values. The axes are the first two measures."""
+        """The class is the last column of few values, words first. Two measures are the axes."""
         counts = self.table.cells.nunique()
         few = counts.index[counts.between(2, len(CLASS_COLOURS))]
-        target = few[-1] if len(few) else self.columns[-1]
+        target = [self.columns[-1], *few, *few.intersection(self.table.of_kind("text"))][-1]
         numeric = [name for name in self.table.of_kind("number") if name != target]
         if len(numeric) < 2:
             raise InputError(f"{self.name} needs two columns of numbers, and one of classes")
@@ -118,3 +128,8 @@ class SeriesUpload(Upload):
         if len(series.values) > MOST_VALUES:
             self.note += f" The newest {MOST_VALUES:,} are used."
         self.chosen = {"values": wanted.get("values") or series.name or self.columns[-1]}
+
+    def into(self, scene: Scene) -> Scene:
+        """A short series has room for few past values."""
+        lags = int(np.clip((len(self.values) - 24) // 3, 1, scene.lags))
+        return replace(scene, series="file", noise=0.0, lags=lags)

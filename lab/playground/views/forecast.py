@@ -8,8 +8,9 @@ import torch
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.mackey_glass import mackey_glass_problem
 from perceptron_lab.datamodules.patterns import Patterns
+from perceptron_lab.datamodules.scaling import Frame
 from perceptron_lab.datamodules.windows import BLOCKS, Problem, lags_from
-from perceptron_lab.engine.monitor import Monitor, Stopping
+from perceptron_lab.engine.monitor import MIN_DELTA, Monitor, Stopping
 from perceptron_lab.forecasting.settings import EPOCHS_AND_PATIENCE, LM_DEFAULT_UP_TO
 from perceptron_lab.models.initialise import parameter_count
 from perceptron_lab.models.measures import REGRESSION
@@ -33,14 +34,18 @@ class Forecast(View):
         "The network predicts a chaotic series five steps ahead. "
         "Early stopping would keep the weights at the dot, where validation is best."
     )
-    TITLES = "Predictions on the test block, which training never sees", "The weights, by size"
+    TITLES = "Predictions on the test block, which training never sees", "All seeds' weights"
+
+    watched: Mark | None
+    """The last mark that early stopping has seen."""
 
     def make_data(self) -> None:
         scene = self.scene
         if isinstance(self.upload, SeriesUpload):
             values, lags = self.upload.values, lags_from(scene.lags)
             clean = Problem.split(values, lags, 1, HELD_OUT_SHARE, HELD_OUT_SHARE)
-            self.problem = replace(clean, noise=scene.noise * float(np.nanstd(values)))
+            noise = scene.noise * float(np.nanstd(values[clean.span("train")]))
+            self.problem = replace(clean, noise=noise, frame=_frame_for(clean))
         else:
             self.problem = replace(mackey_glass_problem(), noise=scene.noise)
         self.scaling = scaling = self.problem.scaling([scene.seed])
@@ -87,8 +92,9 @@ class Forecast(View):
 
     def _watch_afresh(self) -> None:
         _, patience = EPOCHS_AND_PATIENCE[self.scene.optimizer]
-        self.monitor = Monitor(Rule(self.start[:1], 1), Stopping("val_mse", patience))
-        self.watched: Mark | None = None
+        stopping = Stopping("val_mse", patience, lambda error: MIN_DELTA * error)
+        self.monitor = Monitor(Rule(self.start[:1], 1), stopping)
+        self.watched = None
 
     def predictions(self, network: Network) -> np.ndarray:
         """(P, N) on the test block, in the series' own units."""
@@ -99,7 +105,7 @@ class Forecast(View):
         [[targets]], newest = self.test.targets, self.test.inputs[0, np.argmin(self.problem.lags)]
         ours, naive = (np.mean((p - targets) ** 2) for p in (self.predictions(network[:1]), newest))
         return (
-            f"Test MSE {ours:.3g}, against {naive:.3g} for repeating the last value.\n"
+            f"Test MSE {ours:.3g}; repeating the last value has {naive:.3g}.\n"
             f"Early stopping keeps epoch {self.kept().epoch:,}."
         )
 
@@ -114,10 +120,7 @@ class Forecast(View):
 
     def charts(self, network: Network, mark: Mark) -> Charts:
         times, [[targets]] = self.test.times.astype(float), self.test.targets
-        margin = np.ptp(targets) / 2  # an untrained network must not flatten the series
-        first, *others = self.predictions(network).clip(
-            targets.min() - margin, targets.max() + margin
-        )
+        first, *others = self.predictions(network)
         broken = np.pad(
             np.reshape(others, (-1, len(times))), ((0, 0), (0, 1)), constant_values=np.nan
         )
@@ -139,11 +142,21 @@ class Forecast(View):
         weights[0] = weights[0] @ torch.from_numpy(scaling.matrix()[:, :-1, :-1])
         weights[-1] *= scaling.scale.item()
         weights[-1][:, :, -1] += scaling.offset.item()
-        data = {"test": Patterns(self.test.inputs[0], self.test.targets[0])}
+        _, x, y = self.test
+        data = {"test": Patterns(x[0], (y - scaling.base @ x)[0])}
         parts = [export.opening(data, network.with_weights(weights)), export.errors(data)]
+        if scaling.base.any():
+            parts.append("# The net gives the change: add X_test[-1] to get the series' values.")
         if not self.upload and scene.layers:
             shared = ("layers", "activation", "optimizer", "weight_decay", "noise", "seed", "seeds")
             flags = " ".join(f"{option(name)} {scene.texts()[name]}" for name in shared)
             purpose = "To train these networks with early stopping, and save them"
             parts.append(f"# {purpose}:\n# perceptron-lab fit-mackey {flags}")
         return "\n\n".join(parts) + "\n"
+
+
+def _frame_for(problem: Problem) -> Frame:
+    """A network cannot follow a trend to levels that it has not seen, but it can learn changes."""
+    train, val = (problem.windows(block).targets for block in BLOCKS[:2])
+    low, high = np.quantile(train, [0.2, 0.8])
+    return "plain" if low <= np.median(val) <= high else "persistence"
