@@ -51,9 +51,8 @@ def _weights(network: Network) -> str:
 
 def _array(matrix: np.ndarray) -> str:
     rows = (", ".join(repr(n).removesuffix(".0") for n in row) for row in matrix.tolist())
-    indents = {"initial_indent": " " * 4, "subsequent_indent": " " * 5}
-    wrapped = (textwrap.fill(f"[{row}],", 96, break_on_hyphens=False, **indents) for row in rows)
-    return "\n".join(["np.array([", *wrapped, "])"])
+    wrapper = textwrap.TextWrapper(96, " " * 4, " " * 5, break_on_hyphens=False)
+    return "\n".join(["np.array([", *(wrapper.fill(f"[{row}],") for row in rows), "])"])
 
 
 def _keywords(options: Mapping[str, object]) -> str:

@@ -14,12 +14,12 @@ class Lesson(NamedTuple):
         return dict(parse_qsl(self.query))
 
 
-OVERFITTED = "data=overlap&points=50&noise=0.25&layers=10+10&lr=0.05&speed=100"
+OVERFITTED = "data=moons&points=100&noise=0.35&layers=12+12&lr=0.05&speed=100"
 
 LESSONS = {
     "restless": Lesson(
         "Never settles",
-        "data=overlap&rule=perceptron&lr=0.01&batch_size=1&speed=1",
+        "data=overlap&rule=perceptron&lr=0.2&batch_size=1&speed=1",
         "No line parts these clouds. The perceptron moves at every mistake, so it never comes to "
         "rest. Choose the delta rule, and the line settles.",
     ),
@@ -30,32 +30,32 @@ LESSONS = {
         "clouds. Switch the bias on.",
     ),
     "xor-1": Lesson(
-        "XOR, one unit",
+        "XOR, 1 unit",
         "data=xor&layers=1&activation=phi&lr=0.05&speed=30",
         "One hidden unit draws one line, and a line can cut off only one of XOR's four corners. "
         "About a quarter of the points stay wrong, whatever the seed.",
     ),
     "xor-2": Lesson(
-        "XOR, two units",
+        "XOR, 2 units",
         "data=xor&layers=2&activation=phi&lr=0.05&speed=30",
         "Two hidden units draw two lines, which is enough for XOR. But it takes luck: the thin "
         "lines are other seeds, and some get stuck.",
     ),
     "too-fast": Lesson(
         "Rate too high",
-        "data=lobes&rule=delta&lr=0.0105&speed=3",
+        "data=overlap&rule=delta&lr=0.012&seed=2&speed=1",
         "Each step overshoots the lowest error by more than it started from, so the line swings "
         "ever wider. Lower the rate, and it settles.",
     ),
     "overfitting": Lesson(
         "Overfitting",
         OVERFITTED,
-        "A large network bends around each of 50 noisy points. Its training error falls towards "
-        "zero while its test error rises.",
+        "A large network bends its boundary around single noisy points. Its training error goes on "
+        "falling, while its test error turns and rises.",
     ),
     "decay": Lesson(
         "…and its cure",
-        f"{OVERFITTED}&weight_decay=0.05",
+        f"{OVERFITTED}&weight_decay=0.02",
         "The same network and points, with weight decay. Large weights now cost something, so the "
         "boundary stays smooth and the test error stays low.",
     ),

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-import contourpy
 import numpy as np
 import torch
+from contourpy import contour_generator
 from matplotlib.colors import to_rgb
 from torch import Tensor
 from torch.nn.functional import interpolate
@@ -41,10 +41,17 @@ class Survey(NamedTuple):
         layers = [self.activity.inputs[0][:, :-1], *self.activity.outputs]
         return [A[0].unflatten(1, (GRID, GRID)).numpy() for A in layers]
 
-    def shading(self, pixels: np.ndarray) -> Columns:
+    def background(self, pixels: np.ndarray) -> dict[str, Columns]:
+        """The shading, and a scale along each axis."""
         (left, right), (bottom, top) = self.box
         size = {"dw": [right - left], "dh": [top - bottom]}
-        return {"image": [pixels], "x": [left], "y": [bottom], **size}
+        step = max(1, int(right - left) // 3)
+        ticks = [(0, 0), (step, 0), (-step, 0), (0, step), (0, -step)]
+        x, y = np.transpose(ticks).tolist()
+        return {
+            "shading": {"image": [pixels], "x": [left], "y": [bottom], **size},
+            "ticks": {"x": x, "y": y, "text": [str(sum(tick)).replace("-", "−") for tick in ticks]},
+        }
 
 
 def contours(
@@ -52,20 +59,20 @@ def contours(
 ) -> Columns:
     """The lines of all fields, each a square grid's values, as one path with NaN at each break."""
     pieces = [np.empty((0, 2))]
-    for field in fields:
-        if np.isfinite(field).all():
-            side = math.isqrt(len(field))
-            x, y = np.linspace(*box.T, side).T
-            tracer = contourpy.contour_generator(x, y, field.reshape(side, side))
-            for line in (line for level in levels for line in tracer.lines(level)):
-                pieces += [np.asarray(line), np.full((1, 2), np.nan)]
-    x, y = np.concatenate(pieces, dtype=np.float32).T
+    for field in (field for field in fields if np.isfinite(field).all()):
+        side = math.isqrt(len(field))
+        tracer = contour_generator(z=field.reshape(side, side), line_type="ChunkCombinedNan")
+        for [[line]] in cast(Any, tracer.multi_lines(list(levels))):
+            pieces += [] if line is None else [line / (side - 1), np.full((1, 2), np.nan)]
+    x, y = (box[:, 0] + np.ptp(box, axis=1) * np.concatenate(pieces)).T.astype(
+        np.float32, order="C"
+    )
     return {"x": x, "y": y}
 
 
 def mesh(box: np.ndarray) -> np.ndarray:
     """(2, GRID²), row by row from the bottom."""
-    return np.stack(np.meshgrid(*np.linspace(*box.T, GRID).T)).reshape(2, -1)
+    return np.stack(np.meshgrid(*np.linspace(box[:, 0], box[:, 1], GRID).T)).reshape(2, -1)
 
 
 def enlarged(fields: Tensor) -> Tensor:
@@ -119,9 +126,12 @@ def diagram(network: Network, units: list[np.ndarray], bias: int) -> dict[str, C
         low = y - 0.42 * sides[below + 1]
         lines.append(np.broadcast_arrays(end - 0.045, low, end, low, bias * weights[:, -1:]))
     x0, y0, x1, y1, weight = np.hstack([np.reshape(line, (5, -1)) for line in lines])
-    width = 5 * np.tanh(np.abs(np.nan_to_num(weight)) / 4) * min(1, 7 / max(sizes))
+    size = np.abs(np.nan_to_num(weight))
+    width = 5 * np.tanh(size / size.max().clip(0.1, 4)) * min(1, 7 / max(sizes))
+    names = ["inputs", *(f"{n} hidden" for n in sizes[1:-1]), "output" + "s" * (sizes[-1] > 1)]
     return {
         "weights": {"x0": x0, "y0": y0, "x1": x1, "y1": y1, "weight": weight, "width": width},
+        "names": {"x": xs, "y": 0 * xs - 0.56, "text": names},
         "units": {
             "x": np.repeat(xs, sizes),
             "y": np.concatenate(ys),

@@ -19,7 +19,7 @@ MOST_LAYERS, MOST_UNITS, MOST_SEEDS = 3, 25, 8
 VIEWS = ("classify", "approximate", "encode", "forecast")
 
 SUITING_RULE: dict[str, dict[str, Any]] = {
-    "perceptron": {"lr": 0.01, "batch_size": 1, "speed": 1},
+    "perceptron": {"lr": 0.2, "batch_size": 1, "speed": 1},
     "delta": {"lr": 0.001, "batch_size": 0, "speed": 10},
     "backprop": {"lr": 0.02, "batch_size": 0, "speed": 30},
     "descent": {"lr": 0.1, "batch_size": 20, "speed": 30},
@@ -58,7 +58,9 @@ class Scene:
             raise InputError(f"there is no setting {name[:30]!r}")
         text = text[:30]
         value = checked(name, text.split() if name == "layers" else text, kinds[name])
-        return replace(self, **{name: tuple(filter(None, value)) if name == "layers" else value})
+        if name == "layers":
+            return replace(self, layers=tuple(filter(None, value)))
+        return replace(self, **{name: value})
 
     def texts(self) -> dict[str, str]:
         return {name: _text(value) for name, value in vars(self).items()}

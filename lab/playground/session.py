@@ -31,8 +31,8 @@ LIVE = {"lr", "momentum", "batch_size", "weight_decay"}
 """These act on the training as it goes. Any other setting but the speed starts it afresh."""
 OF_THE_POINTS = {"data", "points", "noise"}
 
-REQUESTS = ("open", "tab", "set", "play", "pause", "reset", "tick", "epoch", "pattern", "rewind")
-REQUESTS += ("touch", "upload", "column", "export")
+REQUESTS = {"open", "tab", "set", "play", "pause", "reset", "tick", "epoch", "pattern", "rewind"}
+REQUESTS |= {"touch", "upload", "column", "export"}
 
 
 class Frame(NamedTuple):
@@ -152,16 +152,15 @@ class Session:
 
     def pattern(self) -> None:
         if self._paused_for_a_step() and self.scene.view != "forecast":
-            self.view.lit, explanation = self.view.training.one_pattern()
-            self.explanation = explanation._repr_html_()
+            self.explanation = self.view.explain_next_pattern()
 
     def rewind(self, index: int) -> None:
         self.playing = False
         self.view.training.view(int(index))
 
-    def touch(self, x: float, y: float, brush: int | None, starts: bool) -> None:
+    def touch(self, across: float, up: float, brush: int | None, starts: bool) -> None:
         if isinstance(self.view, Classify):
-            self.view.touch(x, y, brush, starts)
+            self.view.touch(across, up, brush, starts)
 
     def upload(self, name: str, encoded: str) -> None:
         kind = SeriesUpload if self.scene.view == "forecast" else TableUpload
@@ -180,8 +179,7 @@ class Session:
         self.program = self.view.program(training.rule.network.with_flat(mark.weights), mark)
 
     def _use(self, upload: Upload) -> None:
-        source: Any = {"series" if self.scene.view == "forecast" else "data": "file", "noise": 0.0}
-        self._show(replace(self.scene, **source), upload)
+        self._show(upload.into(self.scene), upload)
         self.uploads[self.scene.view], self.playing = upload, True
 
     def _show(self, scene: Scene, upload: Upload | None = None) -> None:

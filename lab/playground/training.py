@@ -108,12 +108,17 @@ class Training:
         self._resume()
         self.advance(-((self.done - self.count) // self.batch))
 
-    def one_pattern(self) -> tuple[int, Explanation]:
-        """An update from the next pattern alone, with its place among the training patterns."""
+    def one_pattern(self, plain: Callable[[Network], Rule]) -> tuple[int, Explanation]:
+        """An update from the next pattern alone, with its place among the training patterns.
+
+        Amid larger batches the `plain` rule makes it, since their momentum would drown it.
+        """
         self._resume()
         self.is_unaltered &= self.batch == 1
+        rule = self.rule if self.batch == 1 else plain(self.rule.network)
         place, X, T = self._next(1)
-        explanation = explain(self.rule, X, T)
+        explanation = explain(rule, X, T)
+        self.rule.network[:] = rule.network
         self._count(1)
         return place, explanation
 

@@ -43,7 +43,7 @@ class Approximate(View):
         grid, [true] = self.data["test"]
         return {
             "surface": {
-                "shading": survey.shading(
+                **survey.background(
                     pictures.signed(1.2 * pictures.enlarged(heights[:1])[0].numpy())
                 ),
                 "others": pictures.contours(BOX, heights[1:].numpy(), LEVELS[1:2]),

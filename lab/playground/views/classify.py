@@ -58,9 +58,13 @@ class Classify(View):
     def output(self) -> str:
         return OUTPUTS[self.rule]
 
-    def touch(self, x: float, y: float, brush: int | None, starts: bool) -> None:
-        """A stroke that starts on a point drags it. Others add points of a class, or erase."""
+    def touch(self, across: float, up: float, brush: int | None, starts: bool) -> None:
+        """A stroke that starts on a point drags it. Others add points of a class, or erase.
+
+        The place is given in shares of the picture, from its lower left corner.
+        """
         points = self.points
+        x, y = points.box[:, 0] + np.ptp(points.box, axis=1) * (across, up)
         near = points.near(x, y)
         if starts:
             self.held = None if brush is None else near
@@ -101,10 +105,8 @@ class Classify(View):
         return f"{text}.{spread(wrong[judged], '.0f', f'{BLOCK_NAMES[judged]} points wrong')}"
 
     def charts(self, network: Network, mark: Mark) -> Charts:
-        points, survey = (
-            self.points,
-            pictures.Survey.of(network, self.points.box, self.training.setup.bias),
-        )
+        points = self.points
+        survey = pictures.Survey.of(network, points.box, self.training.setup.bias)
         scores = survey.activity.net_inputs[-1]  # (P, outputs, GRID²)
         if scores.shape[1] == 1:
             scores = torch.cat((scores, -scores), 1)
@@ -118,7 +120,7 @@ class Classify(View):
         lit = np.flatnonzero(~points.held_out)[[] if self.lit is None else [self.lit]]
         return {
             "plane": {
-                "shading": survey.shading(shading),
+                **survey.background(shading),
                 "others": pictures.contours(points.box, leads[1:].reshape(-1, leads.shape[2])),
                 "first": pictures.contours(points.box, leads[0]),
                 "points": {"x": x, "y": y, **pictures.marks(points.labels, points.held_out)},

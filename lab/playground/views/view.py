@@ -1,6 +1,7 @@
 """What all views share: a scene, its training, and the curves."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -80,10 +81,18 @@ class View:
         self.start = initialise(self.sizes, scene.seed_range, *units, self.STD, dtype=torch.float64)
         self.training = Training(self.start, scene.seed_range, self.setup())
 
+    @property
+    def recipe(self) -> Recipe:
+        decay = 0 if self.rule == "perceptron" else self.scene.weight_decay
+        return Recipe.of(self.rule, self.scene.lr, self.scene.momentum, decay)
+
+    def explain_next_pattern(self) -> str:
+        """Learn from it, light it up, and tell the update as HTML."""
+        self.lit, explanation = self.training.one_pattern(replace(self.recipe, momentum=0))
+        return explanation._repr_html_()
+
     def setup(self) -> Setup:
-        scene = self.scene
-        decay = 0 if self.rule == "perceptron" else scene.weight_decay
-        recipe = Recipe.of(self.rule, scene.lr, scene.momentum, decay)
+        scene, recipe = self.scene, self.recipe
         measures = measures_for(self.start, self.data["train"].targets, recipe.is_perceptron)
         return Setup(recipe, self.data, measures, scene.batch_size, bool(scene.bias))
 
@@ -121,7 +130,7 @@ class View:
         options["batch_size"] = scene.batch_size or None
         if self.rule == "backprop":
             options["momentum"] = scene.momentum
-        if scene.weight_decay and self.rule != "perceptron":
+        if self.recipe.weight_decay:
             options["weight_decay"] = scene.weight_decay
         is_between_epochs = training.viewed is not None or not training.done
         repeatable = training.is_unaltered and is_between_epochs and mark.epoch

@@ -1,19 +1,18 @@
 """The charts. Each has named layers, which a view fills with columns of numbers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
+from bokeh.model import Model
 from bokeh.models import (
     ColumnDataSource,
-    CustomJS,
     CustomJSTickFormatter,
     DataRange1d,
     FixedTicker,
     HoverTool,
-    Range1d,
 )
 from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
@@ -25,16 +24,24 @@ from perceptron_lab.output.style import CLASS_COLOURS, COLOURS, GREY, INK
 from perceptron_lab.playground.pictures import EDGE, WIDTH, Columns
 
 POSITIVE, NEGATIVE = CLASS_COLOURS[:2]
-SIGNED = interp_palette([NEGATIVE, "#FFFFFF", POSITIVE], 101)
+BY_SIGN = [NEGATIVE, POSITIVE]
+SIGNED = interp_palette((NEGATIVE, "#FFFFFF", POSITIVE), 101)
 FAINT, MUTED, FONT = "#ECEEF1", "#5D6672", "system-ui, sans-serif"
+CENTRED = {"text_align": "center", "text_baseline": "middle", "text_font": value(FONT)}
+
+Framing = Iterator[tuple[Model, dict[str, Any]]]
+Change = tuple[str, dict[str, Any]]
+"""The id of one of Bokeh's models, and its new properties or columns. The page applies it."""
 
 
 class Chart:
     def __init__(self, axes: bool = True, **options: Any):
+        options = {"min_border": 6, "x_range": (0, 1), "y_range": (0, 1), **options}
         self.figure: Any = figure(
-            sizing_mode="stretch_both", toolbar_location=None, tools="", min_border=6, **options
+            sizing_mode="stretch_both", toolbar_location=None, tools="", **options
         )
         self.sources: dict[str, ColumnDataSource] = {}
+        self.sent: dict[str, dict[str, Any]] = {}
         self.figure.outline_line_color = None
         grid, axis = self.figure.grid, self.figure.axis
         grid.visible, grid.grid_line_color = axes, FAINT
@@ -50,29 +57,42 @@ class Chart:
     def line(self, name: str, **style: Any) -> None:
         self.figure.line(source=self.layer(name, "x y"), line_join="round", **style)
 
-    def show(self, layers: Mapping[str, Columns]) -> None:
-        """Only the columns that have changed are sent. A layer that is not given is emptied."""
+    def labels(self, name: str, **style: Any) -> None:
+        self.figure.text(source=self.layer(name, "x y text"), **(CENTRED | style))
+
+    def framing(self, layers: Mapping[str, Columns]) -> Framing:
+        """The ranges and ticks that suit these layers."""
+        yield from ()
+
+    def changes(self, layers: Mapping[str, Columns]) -> Iterator[Change]:
+        """Only what differs from the last time. A layer that is not given is emptied."""
+        wanted: dict[Model, dict[str, Any]] = dict(self.framing(layers))
         for name, source in self.sources.items():
-            columns = layers.get(name) or {column: [] for column in source.data}
-            changed = {k: v for k, v in columns.items() if not _same(v, source.data[k])}
-            if changed:
-                source.data.update(changed)
+            wanted[source] = layers.get(name) or {column: [] for column in source.data}
+        for model, values in wanted.items():
+            sent, self.sent[model.id] = self.sent.get(model.id, {}), values
+            if changed := {k: v for k, v in values.items() if not _same(v, sent.get(k))}:
+                yield model.id, changed
 
 
 def _same(new: Any, old: Any) -> bool:
     """A list of images always counts as new."""
-    is_images = len(new) > 0 and np.ndim(new[0]) > 0
+    is_images = isinstance(new, list) and len(new) > 0 and np.ndim(new[0]) > 0
     return not is_images and np.array_equal(new, old)
 
 
 class Plane(Chart):
-    """Shading, under the first network's lines and, thinner, those of the other seeds."""
+    """Shading, under the first network's lines and, thinner, those of the other seeds.
+
+    It has no border, so a place on the page is the same share of the picture.
+    """
 
     def __init__(self) -> None:
-        super().__init__(axes=False, x_range=Range1d(), y_range=Range1d())
+        super().__init__(axes=False, min_border=0)
         self.figure.image_rgba(source=self.layer("shading", "image x y dw dh"))
         for through_the_origin in self.figure.hspan, self.figure.vspan:
-            through_the_origin([0], color=INK, alpha=0.12)
+            through_the_origin([0], color=INK, alpha=0.18)
+        self.labels("ticks", text_font_size="10px", color=MUTED, x_offset=-9, y_offset=8)
         self.line("others", color=INK, alpha=0.3, width=0.8)
         self.line("first", color=INK, width=2)
         self.add_data()
@@ -83,14 +103,11 @@ class Plane(Chart):
         source = self.layer("points", "x y marker fill edge")
         style = {"marker": "marker", "fill_color": "fill", "line_color": "edge"}
         self.figure.scatter(source=source, size=8.5, line_width=1.2, **style)
-        for event in "tap", "panstart", "pan":
-            self.figure.js_on_event(event, CustomJS(code="playground.touch(cb_obj)"))
 
-    def show(self, layers: Mapping[str, Columns]) -> None:
+    def framing(self, layers: Mapping[str, Columns]) -> Framing:
         [x], [y], [width], [height] = (layers["shading"][k] for k in ("x", "y", "dw", "dh"))
-        self.figure.x_range.update(start=x, end=x + width)
-        self.figure.y_range.update(start=y, end=y + height)
-        super().show(layers)
+        yield self.figure.x_range, {"start": x, "end": x + width}
+        yield self.figure.y_range, {"start": y, "end": y + height}
 
 
 class Surface(Plane):
@@ -103,10 +120,10 @@ class Surface(Plane):
 def network() -> Chart:
     ranges = {f"{axis}_range": DataRange1d(range_padding=0) for axis in "xy"}
     chart = Chart(axes=False, match_aspect=True, **ranges)
-    chart.figure.rect([WIDTH / 2], [0], WIDTH + 0.28, 1.02, color=None)  # holds the view still
+    chart.figure.rect([WIDTH / 2], [-0.05], WIDTH + 0.36, 1.12, color=None)  # holds the view still
     weights = chart.figure.segment(
         source=chart.layer("weights", "x0 y0 x1 y1 weight width"),
-        line_color=linear_cmap("weight", [NEGATIVE, POSITIVE], -1, 1),
+        line_color=linear_cmap("weight", BY_SIGN, -1, 1),
         line_width="width",
         line_alpha=0.85,
     )
@@ -116,18 +133,14 @@ def network() -> Chart:
     chart.figure.image_rgba(source=chart.layer("layers", "image x y dw dh"), anchor="center")
     frames = chart.layer("units", "x y side")
     chart.figure.rect(source=frames, width="side", height="side", fill_color=None, line_color=GREY)
+    chart.labels("names", text_font_size="11px", color=MUTED)
     return chart
 
 
 class Curves(Chart):
     def __init__(self, scale: str):
-        x_range = DataRange1d(start=0, range_padding=0.03, min_interval=10)
         super().__init__(
-            y_axis_type=scale,
-            x_range=x_range,
-            y_range=Range1d(0.1, 1),
-            min_border_left=52,
-            min_border_right=16,
+            y_axis_type=scale, y_range=(0.1, 1), min_border_left=52, min_border_right=16
         )
         plot, self.is_log = self.figure, scale == "log"
         for block in BLOCKS:
@@ -138,58 +151,72 @@ class Curves(Chart):
         dot = {"size": 11, "fill_color": COLOURS["val"], "line_color": INK, "line_width": 1.5}
         plot.scatter("epoch", "error", source=self.layer("kept", "epoch error"), **dot)
         plot.axis.ticker.desired_num_ticks = 5
+        plot.xaxis.major_label_overrides = {0: "epoch 0"}
         if self.is_log:
             plot.yaxis.ticker = FixedTicker()
 
-    def show(self, layers: Mapping[str, Columns]) -> None:
-        super().show(layers)
+    def framing(self, layers: Mapping[str, Columns]) -> Framing:
+        """The axes grow in jumps, which is calmer to watch and cheaper to draw."""
+        plot = self.figure
+        yield plot.x_range, {"end": _round_up(max([10, *layers["train"]["epoch"][-1:]]))}
         errors = np.concatenate([layers[block][end] for block in BLOCKS for end in ("low", "high")])
-        if not len(errors):
-            return
-        if not self.is_log:
-            self.figure.y_range.update(start=-0.01, end=errors.max() + 0.03)
-            return
-        low, high = errors.min() / 1.15, errors.max() * 1.15
-        self.figure.y_range.update(start=low, end=high)
-        # Within a decade or two Bokeh's own ticks are evenly spaced numbers, which crowd together.
-        steps = (1,) if high > 300 * low else (1, 3) if high > 30 * low else (1, 2, 5)
-        locator = LogLocator(subs=steps, numticks=7) if high > 5 * low else MaxNLocator(4)
-        self.figure.yaxis.ticker.ticks = [t for t in locator.tick_values(low, high) if t > 0]
+        if len(errors) and not self.is_log:
+            yield plot.y_range, {"start": -0.01, "end": _round_up(errors.max() + 0.01)}
+        elif len(errors):
+            low, high = 1 / _round_up(1.1 / errors.min()), _round_up(1.1 * errors.max())
+            yield plot.y_range, {"start": low, "end": high}
+            # Within a decade or two Bokeh's own ticks are evenly spaced, and crowd together.
+            steps = (1,) if high > 300 * low else (1, 3) if high > 30 * low else (1, 2, 5)
+            locator = LogLocator(subs=steps, numticks=7) if high > 5 * low else MaxNLocator(4)
+            yield plot.yaxis.ticker, {"ticks": [t for t in locator.tick_values(low, high) if t > 0]}
+
+
+def _round_up(number: float) -> float:
+    decade = 10 ** np.floor(np.log10(number))
+    return decade * next(step for step in (1, 1.5, 2, 3, 5, 7, 10, 15) if step * decade >= number)
 
 
 def codes() -> Chart:
-    chart = Chart(axes=False, x_range=Range1d(-0.15, 14.15), y_range=Range1d(-7.6, 1))
-    text = {"text_align": "center", "text_baseline": "middle", "text_font": value(FONT)}
+    chart = Chart(axes=False, x_range=(-0.15, 14.15), y_range=(-7.6, 1))
     cells, fill = chart.layer("cells", "x y width value"), linear_cmap("value", SIGNED, -1, 1)
     chart.figure.rect(source=cells, height=0.86, fill_color=fill, line_color="white", line_width=2)
-    chart.figure.text(source=chart.layer("numbers", "x y text"), text_font_size="13px", **text)
+    chart.labels("numbers", text_font_size="13px")
     headings = ["input", "hidden code", "output"]
-    chart.figure.text([2, 7, 12], 0.72, headings, text_font_size="12px", **text)
+    chart.figure.text([2, 7, 12], 0.72, headings, text_font_size="12px", **CENTRED)
     outline = {"fill_color": None, "line_color": COLOURS["prediction"], "line_width": 3}
     chart.figure.rect(7, "y", 14.15, 0.96, source=chart.layer("lit", "y"), **outline)
     return chart
 
 
-def series() -> Chart:
-    chart = Chart(x_range=DataRange1d(range_padding=0.01), min_border_left=52)
-    chart.line("others", color=COLOURS["prediction"], alpha=0.25, width=0.8)
-    chart.line("truth", color=COLOURS["target"], width=1.3)
-    chart.line("first", color=COLOURS["prediction"], width=2.2)
-    return chart
+class Series(Chart):
+    def __init__(self) -> None:
+        super().__init__(min_border_left=52)
+        self.line("others", color=COLOURS["prediction"], alpha=0.25, width=0.8)
+        self.line("truth", color=COLOURS["target"], width=1.3)
+        self.line("first", color=COLOURS["prediction"], width=2.2)
+
+    def framing(self, layers: Mapping[str, Columns]) -> Framing:
+        """Around the series alone, which an untrained network would flatten."""
+        x, y = layers["truth"]["x"], layers["truth"]["y"]
+        margin = 0.15 * np.ptp(y) or 1
+        yield self.figure.x_range, {"start": x[0], "end": x[-1]}
+        yield self.figure.y_range, {"start": min(y) - margin, "end": max(y) + margin}
 
 
-def histogram() -> Chart:
-    chart = Chart(y_range=DataRange1d(start=0), min_border_left=52)
-    bars, fill = (
-        chart.layer("bars", "left right top"),
-        linear_cmap("right", [NEGATIVE, POSITIVE], -1, 1),
-    )
-    chart.figure.quad(source=bars, bottom=0, fill_color=fill, line_color="white")
-    return chart
+class Histogram(Chart):
+    def __init__(self) -> None:
+        super().__init__(min_border_left=52)
+        bars, fill = self.layer("bars", "left right top"), linear_cmap("right", BY_SIGN, -1, 1)
+        self.figure.quad(source=bars, bottom=0, fill_color=fill, line_color="white")
+
+    def framing(self, layers: Mapping[str, Columns]) -> Framing:
+        reach = _round_up(layers["bars"]["right"][-1])
+        yield self.figure.x_range, {"start": -reach, "end": reach}
+        yield self.figure.y_range, {"end": _round_up(max(layers["bars"]["top"]))}
 
 
 CHARTS: dict[str, Callable[[], Chart]] = {
-    **{"plane": Plane, "surface": Surface, "codes": codes, "series": series},
-    **{"network": network, "histogram": histogram},
+    **{"plane": Plane, "surface": Surface, "codes": codes, "series": Series},
+    **{"network": network, "histogram": Histogram},
     **{"losses": partial(Curves, "log"), "shares": partial(Curves, "linear")},
 }

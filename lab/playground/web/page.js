@@ -77,9 +77,9 @@ const playground = (() => {
     return { row, name, inputs, show: (text) => KINDS[kind].show(inputs, text, options) };
   });
 
-  function showPanel(text) {
+  function showPanel(next) {
     const before = panel;
-    panel = JSON.parse(text);
+    panel = next;
     const changed = (...keys) => keys.some((k) => JSON.stringify(before?.[k]) !== JSON.stringify(panel[k]));
     const { view, seeds } = panel.values;
     Object.assign(document.body.dataset, { view, seeds });
@@ -133,11 +133,11 @@ const playground = (() => {
     one("#notice").classList.toggle("warning", warns);
   }
 
-  function showStatus(text) {
+  function showStatus(next, asked) {
     const before = status;
-    status = { ...before, running: false, program: "", ...JSON.parse(text) };
+    status = { ...before, running: false, program: "", ...next };
     showNotice(status.notice, status.warns);
-    if (status.warns && status.asked !== "tick") {
+    if (status.warns && asked !== "tick") {
       for (const { name, show } of controls) show(panel.values[name]); // undo what was refused
       showChosen();
     }
@@ -155,15 +155,55 @@ const playground = (() => {
       one("#download").href = `data:text/x-python,${encodeURIComponent(status.program)}`;
       one("#export").showModal();
     }
-    document.body.dataset.answers = status.answers;
+  }
+
+  function receive([text, changes]) {
+    const answer = JSON.parse(text);
+    for (const [id, values] of changes) {
+      const model = bridge.document.get_model_by_id(id);
+      model.setv(model.data ? { data: { ...model.data, ...values } } : values, { sync: false, check_eq: false });
+    }
+    if (answer.panel && JSON.stringify(answer.panel) !== JSON.stringify(panel)) showPanel(answer.panel);
+    showStatus(answer.status, answer.asked);
+    document.body.classList.toggle("ready", true);
     busy = false;
     send();
   }
 
-  function touch({ event_name, x, y }) {
-    const brush = one("#brushes :checked").value, starts = event_name !== "pan";
-    ask(["touch", x, y, brush ? +brush : null, starts], starts ? undefined : "drag");
+  // Points are drawn with a pointer, or with a cursor that the arrow keys move.
+
+  const board = one("#board"), ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+  let cursor = [0.5, 0.5], isCarrying = false;
+
+  function touch(place, starts, erases) {
+    const brush = one("#brushes :checked").value;
+    ask(["touch", ...place, brush && !erases ? +brush : null, starts], starts ? undefined : "drag");
   }
+
+  function point({ clientX, clientY, type, buttons }) {
+    const { left, bottom, width, height } = board.getBoundingClientRect();
+    touch([(clientX - left) / width, (bottom - clientY) / height], type === "pointerdown", buttons === 2);
+  }
+
+  board.oncontextmenu = (event) => event.preventDefault();
+  board.onpointerdown = (event) => {
+    board.setPointerCapture(event.pointerId);
+    point(event);
+  };
+  board.onpointermove = (event) => board.hasPointerCapture(event.pointerId) && point(event);
+
+  board.onkeydown = (event) => {
+    const { key, shiftKey } = event, arrow = ARROWS[key];
+    if (["Enter", "Delete", "Backspace"].includes(key)) touch(cursor, true, key !== "Enter");
+    if (arrow) {
+      event.preventDefault();
+      if (shiftKey && !isCarrying) touch(cursor, true);
+      cursor = cursor.map((share, i) => Math.min(Math.max(share + arrow[i] * limits.reach, 0), 1));
+      Object.assign(one("#cursor").style, { left: `${100 * cursor[0]}%`, bottom: `${100 * cursor[1]}%` });
+      if (shiftKey) touch(cursor, false);
+    }
+    isCarrying = shiftKey && arrow;
+  };
 
   async function copy(button, text) {
     await navigator.clipboard.writeText(text);
@@ -210,5 +250,5 @@ const playground = (() => {
     showNotice("The playground has stopped. Start it again, and reload this page.", true);
   }
 
-  return { connect, disconnect, touch, panel: showPanel, status: showStatus };
+  return { connect, disconnect, receive };
 })();

@@ -2,10 +2,9 @@
 
 import json
 import logging
-from collections.abc import Sequence
 from typing import Any
 
-from bokeh.core.properties import String
+from bokeh.core import properties
 from bokeh.document import Document
 from bokeh.events import ConnectionLost, DocumentReady
 from bokeh.model import DataModel
@@ -13,32 +12,30 @@ from bokeh.models import Column, CustomJS, Spacer
 from jinja2 import Environment, PackageLoader
 
 from perceptron_lab.output import style
-from perceptron_lab.playground import controls, scene, uploads
+from perceptron_lab.playground import controls, points, scene, uploads
 from perceptron_lab.playground.lessons import LESSONS
-from perceptron_lab.playground.session import FRAMES_A_SECOND, Frame, Session
+from perceptron_lab.playground.session import FRAMES_A_SECOND, Session
 
-from .charts import CHARTS, Chart
+from .charts import CHARTS, Change, Chart
 
 SLOTS = ("picture", "beside", "curves")
-CURVES_EVERY = 3
-"""Frames. Moving axes are the dearest thing for a browser to draw, and a curve only grows."""
+"""While it runs, the last two take turns: the browser has time to draw two charts in a frame."""
 
 TEMPLATE = Environment(loader=PackageLoader(__package__, ""), autoescape=True).get_template(
     "page.html.jinja",
     globals={
         **{"style": style, "scene": scene, "groups": controls.GROUPS, "lessons": LESSONS},
-        "limits": {"bytes": uploads.MOST_BYTES, "frames": FRAMES_A_SECOND},
+        "limits": {"bytes": uploads.MOST_BYTES, "frames": FRAMES_A_SECOND, "reach": points.REACH},
     },
 )
 
 
 class Bridge(DataModel):
-    """Three JSON texts, which Bokeh keeps alike in Python and in the page."""
+    """Bokeh keeps these alike in Python and in the page."""
 
-    request = String()
-    panel = String()
-    status = String()
-    """Set last, and so the sign that a request has been answered."""
+    request: Any = properties.String()
+    answer: Any = properties.Any()
+    """A whole frame in one message, so that the browser draws it once."""
 
 
 class Page:
@@ -58,29 +55,33 @@ class Page:
         for root in *page.slots.values(), page.bridge:
             document.add_root(root)
         page.bridge.on_change("request", page.answer)
-        for name in "panel", "status":
-            page.bridge.js_on_change(name, CustomJS(code=f"playground.{name}(cb_obj.{name})"))
+        page.bridge.js_on_change("answer", CustomJS(code="playground.receive(cb_obj.answer)"))
         connect = CustomJS(args={"bridge": page.bridge}, code="playground.connect(bridge)")
         document.js_on_event(DocumentReady, connect)
         document.js_on_event(ConnectionLost, CustomJS(code="playground.disconnect()"))
 
     def answer(self, attribute: str, old: str, new: str) -> None:
         number, *request = json.loads(new)
-        status: dict[str, Any]
+        words: dict[str, Any] = {"number": number, "asked": request[0]}
+        changes: list[Change] = []
         try:
             frame = self.session.answer(*request)
+            words |= {"panel": frame.panel, "status": frame.status}
             is_running = request == ["tick"] and frame.status["running"]
-            self._draw(frame, SLOTS[:-1] if is_running and number % CURVES_EVERY else SLOTS)
-            status = frame.status
+            resting = SLOTS[1 + number % 2] if is_running else None
+            for slot, (name, layers) in zip(SLOTS, frame.charts.items(), strict=True):
+                if slot != resting:
+                    changes += self._chart(slot, name).changes(layers)
         except Exception:  # the page waits for an answer, and would wait for ever
             logging.getLogger(__name__).exception("The playground could not answer %s", request[0])
-            status = {"notice": "That failed, and the terminal says why.", "warns": True}
-        self.bridge.status = json.dumps({**status, "answers": number, "asked": request[0]})
+            words["status"] = {"notice": "That failed, and the terminal says why.", "warns": True}
+        self.bridge.answer = [json.dumps(words), changes]
 
-    def _draw(self, frame: Frame, slots: Sequence[str]) -> None:
-        for slot, (name, layers) in zip(slots, frame.charts.items(), strict=False):
-            if name not in self.charts:
-                self.charts[name] = CHARTS[name]()
-            self.charts[name].show(layers)
-            self.slots[slot].children = [self.charts[name].figure]
-        self.bridge.panel = json.dumps(frame.panel)
+    def _chart(self, slot: str, name: str) -> Chart:
+        if name not in self.charts:
+            self.charts[name] = CHARTS[name]()
+        chart = self.charts[name]
+        if self.slots[slot].children != [chart.figure]:
+            self.slots[slot].children = [chart.figure]
+            chart.sent.clear()
+        return chart

@@ -7,10 +7,11 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tornado.httpclient import HTTPClientError, HTTPRequest
+from tornado.httpclient import HTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from perceptron_lab.playground.lessons import LESSONS
@@ -58,6 +59,8 @@ def test_a_page_of_another_origin_is_refused(address):
 
     with pytest.raises(HTTPClientError, match="403"):
         asyncio.run(connect())
+    with closing(HTTPClient()) as client, pytest.raises(HTTPClientError, match="404"):
+        client.fetch(address, headers={"Host": "elsewhere.example"})
 
 
 @pytest.fixture(scope="class")
@@ -118,25 +121,29 @@ class TestInChromium:
         press(page, "Get the Python")
         expect(page.locator("#program")).to_contain_text("lab.Net(weights=weights")
 
-    def test_points_are_drawn_dragged_and_erased(self, visit):
+    def test_points_are_drawn_dragged_and_erased_by_pointer_and_by_keys(self, visit):
         page = visit("?data=drawn&seeds=1")
         expect(page.locator("#notice")).to_contain_text("no points")
-        chart = page.locator("#picture .bk-events")
-        chart.click(position={"x": 100, "y": 100})
+        press(page, "Pause")
+        board = page.locator("#board")
+        board.click(position={"x": 100, "y": 100})
         expect(page.locator("#notice")).to_contain_text("one class")
         page.get_by_title("B", exact=True).click()
-        chart.click(position={"x": 400, "y": 400})
-        expect(page.locator("#reading")).to_contain_text("0 of 2 training points")
+        board.click(position={"x": 400, "y": 400})
         expect(page).to_have_url(re.compile(r"drawn=-[\d.]+_[\d.]+_0~[\d.]+_-[\d.]+_1$"))
-        corner = chart.bounding_box()
-        page.mouse.move(corner["x"] + 400, corner["y"] + 400)
+        corner = board.bounding_box()
+        assert page.locator("#picture canvas").first.bounding_box() == pytest.approx(corner, abs=1)
         page.mouse.down()
         page.mouse.move(corner["x"] + 400, corner["y"] + 100, steps=4)
         page.mouse.up()
         expect(page).to_have_url(re.compile(r"_0~[\d.]+_[\d.]+_1$"))
-        page.get_by_title("Erase").click()
-        chart.click(position={"x": 100, "y": 100})
-        expect(page.locator("#notice")).to_contain_text("one class")
+        board.click(position={"x": 100, "y": 100}, button="right")
+        expect(page).to_have_url(re.compile(r"drawn=[\d.]+_[\d.]+_1$"))
+        for key in "Enter", "Shift+ArrowRight":
+            page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(r"_1~0.112_0_1$"))
+        page.keyboard.press("Delete")
+        expect(page).to_have_url(re.compile(r"drawn=[\d.]+_[\d.]+_1$"))
 
     def test_a_link_restores_the_settings_in_a_tab_of_its_own(self, visit):
         page = visit("?seeds=1")

@@ -88,7 +88,7 @@ def test_the_forecast_is_that_of_its_command_and_of_its_program():
 
 
 def test_one_pattern_lights_its_point_and_explains_the_update_that_it_made():
-    session = opened("points=20&layers=3&momentum=0")
+    session = opened("points=20&layers=3", epochs=2)
     names = run_export(session)
     before, frame = first_weights(session), session.answer("pattern")
     lit = np.ravel(list(frame.charts["plane"]["lit"].values()))
@@ -96,6 +96,15 @@ def test_one_pattern_lights_its_point_and_explains_the_update_that_it_made():
     step = names["net"].explain(names["X"][:, column], names["T"][:, column], lr=0.02)
     assert first_weights(session) - before == pytest.approx(flat(step.changes))
     assert frame.status["explanation"] == step._repr_html_()
+
+
+def test_in_sequential_learning_one_pattern_is_the_trainings_own_next_update():
+    stepped, played = (opened("points=4&layers=3&batch_size=1") for _ in range(2))
+    for _ in range(4):
+        explanation = stepped.answer("pattern").status["explanation"]
+    played.answer("epoch")
+    assert np.array_equal(first_weights(stepped), first_weights(played))
+    assert "the momentum of V so far" in explanation
 
 
 def test_the_slider_goes_back_and_training_goes_on_from_there():
@@ -119,22 +128,22 @@ def test_the_record_stays_bounded_and_spans_all_epochs(monkeypatch):
 def test_points_are_added_dragged_and_erased_without_restarting():
     session = opened("data=drawn")
     assert "no points" in session.answer("tick").status["notice"]
-    assert "one class" in session.answer("touch", -1, 0, 0, True).status["notice"]
-    assert session.answer("touch", 1, 0, 1, True).status["running"]
+    assert "one class" in session.answer("touch", 0.25, 0.5, 0, True).status["notice"]
+    assert session.answer("touch", 0.75, 0.5, 1, True).status["running"]
     session.answer("epoch")
-    session.answer("touch", 1.01, 0, 0, True)
-    session.answer("touch", 1.5, 1, 0, False)
-    session.answer("touch", 0, -1, 1, True)
-    frame = session.answer("touch", -1, 0, None, True)
+    session.answer("touch", 0.76, 0.5, 0, True)
+    session.answer("touch", 1.2, 0.75, 0, False)
+    session.answer("touch", 0.5, 0.25, 1, True)
+    frame = session.answer("touch", 0.25, 0.5, None, True)
     assert frame.status["epoch"] == 1
     for same in session, opened(frame.panel["address"]):
-        assert same.view.data["train"].inputs.tolist() == [[1.5, 0], [1, -1]]
+        assert same.view.data["train"].inputs.tolist() == [[2.24, 0], [1.12, -1.12]]
 
 
 def test_points_have_a_limit_and_survive_other_settings_and_views(monkeypatch):
     monkeypatch.setattr(points, "MOST_POINTS", 2)
     session = opened("data=drawn&drawn=0_0_0~1_1_1")
-    assert "at most 2 points" in session.answer("touch", -1, 1, 0, True).status["notice"]
+    assert "at most 2 points" in session.answer("touch", 0, 1, 0, True).status["notice"]
     for request in ("set", "rule", "descent"), ("tab", "encode"), ("tab", "classify"), ("reset",):
         session.answer(*request)
     assert session.view.data["train"].inputs.shape == (2, 2)
@@ -208,13 +217,22 @@ def test_a_long_table_is_sampled():
     assert "800 of the 3,000 rows" in upload(opened(""), flowers(3000)).status["notice"]
 
 
-def test_an_uploaded_series_is_forecast():
+@pytest.mark.parametrize("trend", [0, 0.1])
+def test_an_uploaded_series_is_forecast_and_exported(trend, capsys):
     session = opened("view=forecast&seeds=1")
-    frame = upload(session, "\n".join(f"{100 + np.sin(t / 3):.4f}" for t in range(200)))
-    assert "200 values" in frame.status["notice"]
+    lines = (f"{100 + trend * t + np.sin(t / 3):.4f}" for t in range(200))
+    assert "200 values" in upload(session, "\n".join(lines)).status["notice"]
     session.view.training.advance(15)
-    chart = session.answer("pause").charts["series"]
+    frame = session.answer("pause")
+    chart = frame.charts["series"]
     assert chart["first"]["y"] == pytest.approx(chart["truth"]["y"], abs=0.05)
+    run_export(session)
+    assert f"Test MSE {float(capsys.readouterr().out.split()[-1]):.3g};" in frame.status["reading"]
+
+
+def test_a_short_series_gets_fewer_past_values():
+    frame = upload(opened("view=forecast"), "\n".join(f"{np.sin(t):.3f}" for t in range(30)))
+    assert (frame.status["warns"], frame.panel["values"]["lags"]) == (False, "2")
 
 
 @pytest.mark.parametrize("view", ["classify", "forecast"])
@@ -244,7 +262,13 @@ def test_each_lesson_shows_what_its_sentence_says():
     assert errors(played("xor-1", 200), "train_error") == pytest.approx(0.25, abs=0.02)
     two_units = errors(played("xor-2", 200), "train_error")
     assert two_units[0] == 0 < two_units.max()
-    assert "diverged" in status(played("too-fast", 150))["notice"]
+    swinging = played("too-fast", 10)
+    losses = [mark.errors["train_mse"][0] for mark in swinging.view.training.marks]
+    assert (np.diff(losses[3:]) > 0).all()
+    assert losses[-1] > 2 * losses[0]
+    swinging.answer("set", "lr", "0.005")
+    swinging.view.training.advance(30)
+    assert np.ptp(errors(swinging, "train_mse")) < 1e-6
     loose, decayed = played("overfitting", 600), played("decay", 600)
     assert (errors(loose, "train_mse") < errors(decayed, "train_mse") / 2).all()
     assert (errors(loose, "test_mse") > 1.3 * errors(decayed, "test_mse")).all()
