@@ -11,7 +11,7 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from perceptron_lab import estimators
-from perceptron_lab.estimators.multilayer import PRIOR
+from perceptron_lab.estimators.multilayer import FEWEST_FOR_PRIOR
 from perceptron_lab.experiments.benchmark.settings import Benchmark
 
 from .race import Contest, Entrant, Outcome, timed
@@ -67,7 +67,7 @@ def _mlp(name: str, rows: int) -> Contest:
         "learning_rate_init": 0.02,
         "tol": 1e-3,
         "batch_size": batch,
-        "alpha": PRIOR / max(rows, 500) * batch,
+        "alpha": ours.PRIOR / max(rows, FEWEST_FOR_PRIOR) * batch,
         "early_stopping": regression or rows > 10_000,
         "n_iter_no_change": 5 if rows > 10_000 else 12,
     }

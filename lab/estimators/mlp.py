@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from perceptron_lab.models.measures import PROBABILITIES, REGRESSION
 
 from .checks import choice
-from .multilayer import Multilayer
+from .multilayer import MANY_ROWS, Multilayer
 from .rows import Rows
 
 
@@ -20,6 +20,7 @@ class MLPClassifier(ClassifierMixin, Multilayer):
     """Softmax outputs and cross-entropy. The parameters mean what scikit-learn's do."""
 
     OUTPUT, LOSS_FACTOR, MEASURES = "softmax", 1, PROBABILITIES
+    PRIOR = 4.0  # it seldom stops early, so this alone keeps it from learning noisy labels
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._begin(continues=self.warm_start)
@@ -58,7 +59,7 @@ class MLPClassifier(ClassifierMixin, Multilayer):
 
     def _can_spare_rows(self, rows: Rows) -> bool:
         """Only many rows can spare a tenth, and a few of a rare class would be a noisy judge."""
-        return len(rows.Y) >= 10_000 and rows.Y.sum(0).min() >= 300
+        return len(rows.Y) >= MANY_ROWS and rows.Y.sum(0).min() >= 300
 
 
 @dataclass(eq=False, repr=False)
@@ -68,6 +69,7 @@ class MLPRegressor(RegressorMixin, Multilayer):
     loss: str = field(default="squared_error", kw_only=True)
 
     OUTPUT, LOSS_FACTOR, MEASURES = "linear", 2, REGRESSION
+    PRIOR = 1.5
     SOLVERS = ("adam", "sgd", "lm")
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -29,8 +29,8 @@ from .weighting import Weighted, measures_for, with_factors
 RATE, FULL_RATE_UP_TO = 0.02, 40
 """Adam moves every weight by about its rate, so with more inputs than these the rate falls."""
 
-PRIOR = 1.5
-"""`alpha="auto"` is a weight decay of this over the number of rows, on scikit-learn's loss."""
+FEWEST_FOR_PRIOR = 500
+"""On fewer rows than these the automatic decay grows no more: it would flatten even XOR."""
 
 PATIENT_UPDATES = {"adam": 30, "lm": 10, "sgd": 300}
 """`n_iter_no_change="auto"` waits for about this many updates. Plain descent crawls on plateaus."""
@@ -39,6 +39,10 @@ FEW_ROWS, FEW_INPUTS, FOLDS = 300, 100, 4
 """A tenth of so few rows would be a noisy judge, and be missed in training. So the network trains
 on all of them, and beside it a copy for each fold finds the epoch at which to stop. With few
 inputs the copies cost little."""
+
+MANY_ROWS = 10_000
+"""From here on the weights' jitter limits the score more than the data does, so the automatic rate
+falls when progress stalls."""
 
 WIDEST_RANGE = 8
 """A rarely used input, such as a pixel at the edge, is scaled to span no more than this."""
@@ -75,6 +79,8 @@ class Multilayer(Estimator):
     MEASURES: ClassVar[dict[str, Measure]]
     LOSS_FACTOR: ClassVar[int]
     """Our loss is this many times scikit-learn's."""
+    PRIOR: ClassVar[float]
+    """`alpha="auto"` is a weight decay of this over the number of rows, on scikit-learn's loss."""
     SOLVERS: ClassVar[tuple[str, ...]] = ("adam", "sgd")
 
     def _targets(self, rows: Rows) -> np.ndarray:
@@ -105,17 +111,18 @@ class Multilayer(Estimator):
         penalised = self.alpha != "auto" and "val" not in blocks
         watched = PENALISED if penalised else f"{list(blocks)[-1]}_{next(iter(self.MEASURES))}"
         tol, guessing = within("tol", self.tol), self._guessing_loss(rows)
+        settles = self.learning_rate_init == "auto" and len(rows.X) >= MANY_ROWS
         # On the first plateau nothing has been gained yet, so any gain counts as progress.
         stopping = Stopping(
             watched,
-            self._patience(batch / len(train.X)),
+            self._patience(batch / len(train.X), fewest=4 if settles else 5),
             lambda loss: tol * np.maximum(guessing - loss, 0),
         )
         with one_core() if self.solver == "lm" else nullcontext():  # only it uses NumPy's threads
             self._train(
                 self._rule(rows, decay, copies=len(data["train"])),
                 stopping,
-                cool=self.learning_rate == "adaptive",
+                cool=settles or self.learning_rate == "adaptive",
                 resumes=self.warm_start,
                 data=lambda _: data,
                 measures=measures_for(self.MEASURES, rows.weights is not None),
@@ -193,13 +200,15 @@ class Multilayer(Estimator):
     def _decay(self, rows: Rows, batch: int, seen: float) -> float:
         if self.alpha == "auto":  # a fixed prior on the weights, which more data outweighs
             seen *= len(rows.X) / rows.total
-            return self.LOSS_FACTOR * PRIOR / max(seen, 500) * (0.005 if self.solver == "lm" else 1)
+            prior = self.PRIOR * (0.005 if self.solver == "lm" else 1)
+            return self.LOSS_FACTOR * prior / max(seen, FEWEST_FOR_PRIOR)
         batch_weight = batch * rows.total / len(rows.X)
         return self.LOSS_FACTOR * within("alpha", self.alpha) / batch_weight
 
-    def _patience(self, batch_share: float) -> int:
+    def _patience(self, batch_share: float, fewest: int) -> int:
         if self.n_iter_no_change == "auto":
-            return max(5, min(int(PATIENT_UPDATES[self.solver] * batch_share), self.max_iter // 10))
+            epochs = int(PATIENT_UPDATES[self.solver] * batch_share)
+            return max(fewest, min(epochs, self.max_iter // 10))
         return positive("n_iter_no_change", self.n_iter_no_change)
 
     def _rule(self, rows: Rows, decay: float, copies: int = 1) -> Rule:

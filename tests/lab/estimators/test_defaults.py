@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sklearn import datasets
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 
 from perceptron_lab import MLPClassifier, MLPRegressor, PerceptronClassifier
 
@@ -36,6 +36,15 @@ def test_a_rare_class_is_found(seed):
     X[y, :2] += 3
     model = MLPClassifier(random_state=seed).fit(X[:12_000], y[:12_000])
     assert model.predict(X[12_000:][y[12_000:]]).sum() >= 35
+
+
+def test_noisy_labels_are_not_learned_by_heart():
+    X, y = datasets.make_classification(
+        3000, 12, n_informative=6, n_classes=5, n_clusters_per_class=1, flip_y=0.35, random_state=0
+    )
+    models = MLPClassifier(random_state=0), LogisticRegression()
+    ours, linear = (m.fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) for m in models)
+    assert ours > linear
 
 
 def test_validation_holds_each_class_in_proportion():
