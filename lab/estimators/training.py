@@ -29,7 +29,8 @@ class EstimatorJob(RuleJob):
     def errors(self, network: Network, data: Mapping[str, Any]) -> dict[str, Tensor]:
         errors = super().errors(network, data)
         if len(network) > 1:  # the others are the folds that cross-validate the first
-            folds = {name: v[1:].mean() for name, v in errors.items() if name.startswith("val_")}
+            # In a plain mean, the fold with the farthest row would outvote the rest.
+            folds = {k: v[1:].log().mean().exp() for k, v in errors.items() if k.startswith("val_")}
             errors |= {name: mean.expand(len(network)) for name, mean in folds.items()}
         if self.decay is not None:
             penalty = self.decay / 2 * network.without_biases().square().sum(1)
