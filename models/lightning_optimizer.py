@@ -33,7 +33,7 @@ class RuleOptimizer(torch.optim.Optimizer):
         if isinstance(rule, LevenbergMarquardt) and batches > 1:
             X, T = self._with_recent(X, T, batches)
         if len(rule.rows):
-            rule.lr.fill_(self.param_groups[0]["lr"])
+            rule.lr.copy_(torch.as_tensor(self.param_groups[0]["lr"], dtype=torch.float64))
             rule.repeat(updates, rows_of(X, rule.rows), rows_of(T, rule.rows))
 
     def _with_recent(self, X: Tensor, T: Tensor, batches: float) -> tuple[Tensor, Tensor]:

@@ -28,7 +28,8 @@ def without_absent_test(table: pd.DataFrame, data: ClassData) -> pd.DataFrame:
 def clouds(classes: Classes) -> str:
     def side(parts: Iterable[Cloud]) -> str:
         means, spreads = zip(*parts, strict=True)
-        return f"{listed(f'({x:g}, {y:g})' for x, y in means)} with deviation {spreads[0]:g}"
+        centres = listed(f"({x:g}, {y:g})" for x, y in means).replace("-", "−")
+        return f"{centres} with deviation {spreads[0]:g}"
 
     return f"class A around {side(classes.a)}, class B around {side(classes.b)}"
 
@@ -59,8 +60,10 @@ def data_method(
 
 def modes_method(settings: Classification) -> str:
     modes = listed(map(mode_name, settings.batch_size))
-    shuffled = " Updates from part of the patterns take them in a new order each epoch."
-    return f"Learning is {modes}." + shuffled * (settings.batch_size != ("full",))
+    shuffled = " Unless an update takes all patterns, they are reshuffled in each epoch."
+    return f"Networks are trained by {modes} learning." + shuffled * (
+        settings.batch_size != ("full",)
+    )
 
 
 def seeds_method(settings: Classification) -> str:

@@ -79,11 +79,19 @@ class Comparison:
         least = self.quantity.least_share if self.by_ratio else self._least
         return self._is_small and (self.is_real or max(-self.gap.low, self.gap.high) <= 2 * least)
 
+    def verdict(self, ahead: str, level: str) -> str:
+        """The plain answer as a clause: `ahead`, with {} for the winner, or `level` for a tie."""
+        if self.winner:
+            return ("{} is safer" if any(self.failures) else ahead).format(self.winner)
+        if self.negligible:
+            return level
+        return "one seed cannot tell" if self.seeds == 1 else "the seeds show no clear difference"
+
     def told(self, setting: str = "") -> str:
         """As a sentence. `setting` opens it, as in "on XOR"."""
-        return sentence(f"{setting}, " * bool(setting) + self._verdict())
+        return sentence(f"{setting}, " * bool(setting) + self._evidence())
 
-    def _verdict(self) -> str:
+    def _evidence(self) -> str:
         (first, second), (name, advantage, text, *_) = self.names, self.quantity
         if any(self.failures):
             verdict = "is safer than" if self.winner else "cannot be compared with"
@@ -101,6 +109,8 @@ class Comparison:
         return f"the gap in {name} {between} may be chance: {values}"
 
     def _interval(self) -> str:
+        if np.isclose(self.gap.low, self.gap.high, atol=0):
+            return "the same gap in every seed"
         if self.by_ratio:
             low, high = np.exp(np.clip(self.gap[1:], -99, 99))
             return f"95% interval: a factor of {number(low)} to {number(high)}"

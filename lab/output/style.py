@@ -32,6 +32,8 @@ COLOURS = {
 CLASS_COLOURS = [PURPLE, SKY, ORANGE, GREEN, BLUE, RED, INK, GREY]
 LINE_STYLES: list[Any] = ["-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1))]
 MOST_POINTS = 4000
+WORST_SHADE = 2.5
+"""The colours of a map of errors end at this multiple of the lowest."""
 
 
 class Picture(Figure):
@@ -162,7 +164,7 @@ def shades(count: int) -> list[Any]:
 def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
     """A logarithmic x axis with a tick at each value that was tried."""
     ticks = sorted(set(values))
-    ax.set(xscale="log", xlim=(ticks[0] / 1.3, ticks[-1] * 1.3), xlabel=label)
+    ax.set(xlim=(ticks[0] / 1.3, ticks[-1] * 1.3), xscale="log", xlabel=label)
     ax.set_xticks(ticks, _labels(ticks))
     ax.xaxis.set_minor_locator(ticker.NullLocator())
 
@@ -180,11 +182,19 @@ def heat_map(ax: Axes, grid: pd.DataFrame, label: str, log: bool = True, notes: 
     values = np.ma.masked_invalid(grid.to_numpy(float))
     log = log and bool((values > 0).filled(False).any())
     colours = colormaps["viridis" if log else "viridis_r"].with_extremes(bad="#DDDDDD")
-    norm = LogNorm() if log else Normalize() if values.count() else Normalize(0, 1)
+    norm = Normalize() if values.count() else Normalize(0, 1)
+    if log:  # a few far worse cells would otherwise leave all the rest one colour
+        norm = LogNorm(vmax=min(values.max(), WORST_SHADE * values[values > 0].min()))
     image = ax.imshow(values, cmap=colours, norm=norm, aspect="auto", origin="lower")
-    ax.figure.colorbar(
-        image, ax=ax, label=label, format=None if log else ticker.PercentFormatter(1, 0)
+    bar = ax.figure.colorbar(
+        image,
+        ax=ax,
+        label=label,
+        ticks=ticker.MaxNLocator(5),
+        format="{x:g}" if log else ticker.PercentFormatter(1, 0),
+        extend="max" if log and values.max() > norm.vmax else "neither",
     )
+    bar.minorticks_off()
     ax.set_xticks(range(grid.shape[1]), _labels(grid.columns))
     ax.set_yticks(range(grid.shape[0]), _labels(grid.index))
     ax.grid(False)

@@ -52,6 +52,11 @@ def sentence(text: str) -> str:
     return f"{text[0].upper() if text[0].isascii() else text[0]}{text[1:]}."
 
 
+def answer(verdict: str | None, details: str) -> str:
+    """A finding that opens with its plain verdict, where the results allow one."""
+    return f"{sentence(verdict)} {details}" if verdict else details
+
+
 def edge_warning(best: float, tried: Collection[float], what: str, least: float = 0) -> str:
     """A sentence to append if the best value ends its grid. Nothing lies below `least`."""
     if len(set(tried)) < 2 or best == least or min(tried) < best < max(tried):
@@ -67,6 +72,16 @@ def seeds_used(seeds: range, drawn: str) -> str:
     """For a method. `drawn` is what a seed decides."""
     which = f"{seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"number {seeds[0]}"
     return f"{count(len(seeds), 'seed')} ({which}) for each configuration. A seed draws {drawn}."
+
+
+def units_used(hidden: str, output: str) -> str:
+    """For a method. The initial weights are those that `initialise` draws by default."""
+    names = {"phi": "φ(x) = 2/(1 + e⁻ˣ) − 1", "relu": "ReLU"}
+    units = f"All units are {names.get(output, output)}"
+    if hidden != output:
+        units = f"Hidden units are {names.get(hidden, hidden)}, and the output is "
+        units += names.get(output, output)
+    return f"{units}. Weights start normal, with variance {2 if hidden == 'relu' else 1}/fan-in."
 
 
 def backprop_used(momentum: float, weight_decay: float = 0) -> str:

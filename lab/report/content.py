@@ -11,11 +11,14 @@ from markupsafe import Markup
 from PIL import Image
 
 from perceptron_lab.output.result import data_url, format_table
+from perceptron_lab.output.wording import BLOCK_NAMES
 
 from .chapter import Chapter, Question, Run, Table
 
 LEAST_SCALE = 0.75
 """A narrow screen shrinks a figure this far, to lettering of 10 pixels, and then scrolls it."""
+IN_FULL = {**BLOCK_NAMES, "lr": "η", "mse": "MSE", "layers": "hidden layers", "error": "errors"}
+"""The words of a column's name, as its heading has them."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Section:
     number: str
     question: Question
     answer: str | None
-    """None if the run's settings leave the question out."""
+    """None if the run leaves the question open."""
     evidence: list[str]
     exhibits: list[Exhibit]
 
@@ -79,7 +82,7 @@ def fill(number: int, chapter: Chapter, run: Run) -> Filled:
             for table in question.tables
             if (name := f"{table.name}.csv") in run.summary["files"]
         ]
-        answer = " ".join(answers) or None
+        answer = " ".join(answers) or findings.get("unlearnt")
         sections.append(Section(f"{number}.{place}", question, answer, evidence, figures + tables))
     return Filled(number, run.summary["experiment"], chapter, run, _method(chapter, run), sections)
 
@@ -95,6 +98,8 @@ def _method(chapter: Chapter, run: Run) -> dict[str, str]:
         return {heading: text for heading, text in method.items() if heading in studies}
     if lost := run.summary["findings"].get("diverged"):
         method["Divergence"] = f"{lost} They count as the worst in every summary."
+    if unfinished := run.summary["findings"].get("cut_short"):
+        method["Caution"] = unfinished
     return method
 
 
@@ -104,5 +109,9 @@ def _table(path: Path, table: Table) -> Markup:
         is_code = column.str.match(r"0\d").any()  # such as the bits 011
         if not is_code and (numbers := pd.to_numeric(column, "coerce")).count() == column.count():
             cells[name] = numbers
-    shown = cells[list(table.columns or cells)]
-    return Markup(format_table(shown, "html", table.columns))  # which escapes the cells
+    if "layers" in cells:
+        cells["layers"] = cells["layers"].astype(str).str.replace(" ", "-")
+    headings = table.columns or {
+        name: " ".join(IN_FULL.get(word, word) for word in name.split("_")) for name in cells
+    }
+    return Markup(format_table(cells[list(headings)], "html", headings))  # which escapes the cells

@@ -5,7 +5,7 @@ import pandas as pd
 from perceptron_lab.output.comparison import compare, mse
 from perceptron_lab.output.labels import where
 from perceptron_lab.output.statistics import mean, median
-from perceptron_lab.output.wording import count, divergences, edge_warning, listed, number
+from perceptron_lab.output.wording import answer, count, divergences, edge_warning, listed, number
 
 from .samples import FEW, NOISY_POINTS, SHARES, WHOLE
 
@@ -84,7 +84,7 @@ def _few_points(runs: pd.DataFrame, constant: float) -> str:
     if worse.empty:
         return f"A network of {network} beats a constant even from one point. {most}"
     needs = "more than " + count(worse[-1], "point")
-    return f"A network of {network} needs {needs} to beat a constant ({number(constant)}). {most}"
+    return f"A network of {network} needs {needs} even to beat a constant. {most}"
 
 
 def _few_units_and_many(runs: pd.DataFrame, constant: float) -> str:
@@ -97,23 +97,27 @@ def _few_units_and_many(runs: pd.DataFrame, constant: float) -> str:
     if errors.min() >= constant:
         return f"From {FEW[-1]} points, no width beats a constant. {ends}"
     widest, best = errors.index[-1], errors.idxmin()
-    sides = {f"width {width}": where(runs, layers=width)["grid_mse"] for width in (best, widest)}
-    is_worse = best != widest and compare(ON_GRID, sides).winner
-    verdict = f"clearly worse than width {best}" if is_worse else "not clearly worse than any other"
-    return f"{ends} The widest network is {verdict}." if len(errors) > 1 else ends
+    many = f"width {widest} does best"
+    if best != widest:
+        sides = {str(width): where(runs, layers=width)["grid_mse"] for width in (best, widest)}
+        worse = "does worse" if compare(ON_GRID, sides).winner else "is not clearly worse"
+        many = f"width {widest} {worse} than width {best}"
+    if len(few := fitted.index[(fitted > CAPTURED * constant) & (fitted.index < widest)]):
+        many = f"a width of {listed(few, 'or')} underfits, while {many}"
+    return answer(many if len(errors) > 1 else None, ends)
 
 
 def _shares(runs: pd.DataFrame) -> str:
     errors = _medians(runs, "points", "test_mse")
-    fifths = {points: share for points, share in SHARES.items() if share in (0.2, 0.4, 0.6, 0.8)}
-    steps = listed(f"{number(errors[points])} from {share:.0%}" for points, share in fifths.items())
-    network = _units(runs["layers"].iloc[0])
-    sides = {
-        f"{SHARES[n]:.0%}": where(runs, points=n)["test_mse"] for n in (min(fifths), max(fifths))
-    }
-    verdicts = {"80%": "More points clearly help", "20%": "More points clearly harm"}
-    verdict = verdicts.get(compare(mse("test"), sides).winner or "", "It makes no clear difference")
-    return f"{verdict}. With {network}, the median MSE on the unseen points is {steps} of the grid."
+    points = {share: n for n, share in SHARES.items()}
+    steps = (f"{number(errors[points[share]])} from {share:.0%}" for share in (0.1, 0.2, 0.5, 0.8))
+    sides = {f"{share:.0%}": where(runs, points=points[share])["test_mse"] for share in (0.2, 0.8)}
+    verdict = compare(mse("test"), sides).verdict("{} does better", "it hardly changes")
+    return answer(
+        f"between 20% and 80%, {verdict}",
+        f"With {_units(runs['layers'].iloc[0])}, the median MSE on the unseen points is "
+        f"{listed(steps)} of the grid.",
+    )
 
 
 def _overfitting(runs: pd.DataFrame) -> str:

@@ -12,6 +12,7 @@ from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.engine.history import Study
 from perceptron_lab.engine.rule_loop import RuleJob, every, thinning
 from perceptron_lab.engine.scheduler import train_all
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.models.activations import ACTIVATIONS
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import mse
@@ -20,7 +21,14 @@ from perceptron_lab.models.rules import Backprop
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import median
-from perceptron_lab.output.wording import backprop_used, count, listed, number, seeds_used
+from perceptron_lab.output.wording import (
+    backprop_used,
+    count,
+    listed,
+    number,
+    seeds_used,
+    units_used,
+)
 
 from . import figures as draw
 from .findings import findings
@@ -66,7 +74,7 @@ def run(settings: FitBell) -> Result:
             "grid_mse_median": overview["mse_from_all_points"].to_dict(),
             "constant_mse": surface.constant_mse,
         },
-        findings(table, shown, noise, surface.constant_mse),
+        unlearnt(study) or findings(table, shown, noise, surface.constant_mse),
         {"widths": overview.rename_axis("hidden_units").reset_index()},
         Figures(
             surfaces=partial(
@@ -134,9 +142,10 @@ def _method(settings: FitBell, surface: Surface, noise: float) -> dict[str, str]
         f"from {listed((f'{share:.0%}' for share in SHARES.values()), 'or')} of them. All are "
         "scored on the whole grid, and the last kind also on the unseen points alone. The quarter "
         f"is learnt once more with Gaussian noise of deviation {noise:g} on its targets.",
-        "Network": f"One hidden layer of {listed(sorted(settings.layers), 'or')} "
-        f"{settings.activation} units, and a φ output.",
-        "Rule": f"{backprop_used(settings.momentum, settings.weight_decay)} Learning is batch.",
+        "Network": f"One hidden layer of {listed(sorted(settings.layers), 'or')} units. "
+        f"{units_used(settings.activation, 'phi')}",
+        "Rule": f"{backprop_used(settings.momentum, settings.weight_decay)} Each update takes "
+        "the whole batch.",
         "Rate": f"η = {settings.lr:g} on the whole grid, and {WHOLE}/n times that on n points, "
         f"with n counted as at least {FEW[-1]}.",
         "Stopping": f"After {count(settings.epochs, 'epoch')}.",

@@ -23,7 +23,7 @@ CHAPTER = Chapter(
         Question(
             text="What code does the hidden layer use?",
             answer="codes",
-            reason="Each hidden unit's sign is one bit, and three bits can number eight patterns: "
+            reason="Each hidden unit's sign is a bit. Three bits, say, can number eight patterns: "
             "the corners of a cube, in an order that depends on the seed. But the units are "
             "continuous, so two patterns may also share their signs and differ in size.",
             figures={"codes.png": "One network's hidden activities and first-layer weights."},

@@ -9,6 +9,7 @@ from perceptron_lab.datamodules.patterns import one_of_n
 from perceptron_lab.engine.monitor import Stopping
 from perceptron_lab.engine.rule_loop import RuleJob, every
 from perceptron_lab.engine.scheduler import train_all
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import mse, sign_errors
 from perceptron_lab.models.network import Network, outputs
@@ -17,9 +18,11 @@ from perceptron_lab.output.labels import Status, grid
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import rate_interval
 from perceptron_lab.output.wording import (
+    answer,
     backprop_used,
     count,
     divergences,
+    listed,
     percent,
     seeds_used,
     some_of,
@@ -30,6 +33,8 @@ from .settings import FitEncoder
 
 INIT_STD = 0.01
 """Larger weights often saturate a hidden unit early, and the code then has one unit fewer."""
+LEGIBLE = 0.9
+"""With a smaller share of matching signs, reading the weights would often give a wrong word."""
 
 
 def run(settings: FitEncoder) -> Result:
@@ -47,7 +52,8 @@ def run(settings: FitEncoder) -> Result:
         marks=every(1 + (settings.epochs - 1) // 5000, settings.epochs),
         stopping=Stopping(solved="train_error"),
     )
-    history = train_all([job], settings).pick()
+    study = train_all([job], settings)
+    history = study.pick()
 
     first_layer = history.network.weights[0]
     codes = outputs(Network([first_layer]), patterns.inputs)  # (P, h, n) hidden activities
@@ -68,18 +74,22 @@ def run(settings: FitEncoder) -> Result:
     words = pd.DataFrame({"active_input": np.arange(1, n + 1)})
     words["hidden_signs"] = ["".join(map(str, (code > 0).astype(int))) for code in codes[shown].T]
     words = words.join(pd.DataFrame(codes[shown].T.round(2)).rename(columns=lambda j: f"h{j + 1}"))
+    reply = "no: " if len(solved) < len(table) else "yes: " * (len(table) > 1)
     findings = {
-        "success": f"Within "
-        f"{count(settings.epochs, 'epoch')}, the rounded outputs matched the inputs in "
-        f"{some_of(len(solved), len(table), 'network')}. With 95% confidence, "
-        f"{percent(success.low)} to {percent(success.high)} of all seeds would succeed."
+        "success": answer(
+            f"{reply}it succeeded in {some_of(len(solved), len(table), 'run')}",
+            "Success is that the rounded outputs match the inputs within "
+            f"{count(settings.epochs, 'epoch')}. With 95% confidence, {percent(success.low)} to "
+            f"{percent(success.high)} of all seeds would succeed.",
+        ),
+        **divergences(table),
+        **(_code_findings(solved, n, width) if len(solved) else {}),
     }
-    findings |= divergences(table)
     return Result(
         settings,
         table,
         summary,
-        findings | (_code_findings(solved, n, width) if len(solved) else {}),
+        unlearnt(study) or findings,
         {"codes": words},
         Figures(
             training=partial(draw.training, history, table, n),
@@ -91,16 +101,26 @@ def run(settings: FitEncoder) -> Result:
 
 def _code_findings(solved: pd.DataFrame, n: int, width: int) -> dict[str, str]:
     low, median, high = solved["epochs"].quantile([0.25, 0.5, 0.75])
-    binary, words = (solved["distinct_codes"] == n).sum(), solved["distinct_codes"].median()
-    verdict = "always" if binary == len(solved) else "not always" if binary else "never"
+    spread = f", and the middle half {low:,.0f} to {high:,.0f}" * (len(solved) > 1)
+    words, agreement = solved["distinct_codes"], solved["sign_agreement"].mean()
+    code = answer(
+        f"it is a binary numbering in {some_of((words == n).sum(), len(words), 'successful run')}",
+        f"That takes {n} different {width}-bit words in the hidden signs.",
+    )
+    if fewer := sorted(set(words) - {n}):
+        code += (
+            f" The others spell {listed(fewer, 'or')}, and tell the remaining patterns apart by "
+            "the size of an activity."
+        )
     return {
-        "epochs": f"Those that succeeded needed a median of {count(round(median), 'epoch')}, and "
-        f"the middle half {low:,.0f} to {high:,.0f}.",
-        "codes": f"The code is {verdict} a binary numbering: in "
-        f"{some_of(binary, len(solved), 'successful network')} the hidden signs spell {n} "
-        f"different {width}-bit words. The median network uses {count(words, 'word')}.",
-        "signs": "The weight from an input to a hidden unit has the sign of that unit's bit in the "
-        f"input's code in {percent(solved['sign_agreement'].mean())} of all cases.",
+        "epochs": f"Those that succeeded needed a median of {count(round(median), 'epoch')}"
+        f"{spread}.",
+        "codes": code,
+        "signs": answer(
+            "they spell out the code" if agreement > LEGIBLE else "they do not give the code away",
+            "The weight from an input to a hidden unit has the sign of that unit's bit in the "
+            f"input's code in {percent(agreement)} of all cases.",
+        ),
     }
 
 
@@ -111,7 +131,7 @@ def _method(settings: FitEncoder) -> dict[str, str]:
         "target. All are trained on: there is nothing to hold out.",
         "Network": f"{n}-{settings.layers[0]}-{n}, of φ units. The initial weights are normal, "
         f"with deviation {INIT_STD:g}.",
-        "Rule": f"{backprop_used(settings.momentum)} Learning is batch.",
+        "Rule": f"{backprop_used(settings.momentum)} Each update takes the whole batch.",
         "Rate": f"η = {settings.lr:g}.",
         "Stopping": "When every output has the sign of its target, or after "
         f"{count(settings.epochs, 'epoch')}.",

@@ -33,12 +33,13 @@ CHAPTER = Chapter(
             ],
         ),
         Question(
-            text="When does training stop, and is that too early?",
+            text="When does early stopping end the training, and what would waiting gain?",
             answer="early_stopping",
             reason="The training error can fall for ever; the validation error falls only while "
             "what is learnt carries over to other stretches of the series. Waiting for many epochs "
             "without progress keeps a brief plateau from ending training, and going back to the "
             "best epoch undoes any overfitting during the wait.",
+            evidence=["waiting"],
             figures={
                 "learning_curves.png": "MSE by epoch. Lines are medians over the seeds, and bands "
                 "the quartiles. A network that has stopped counts with its last values."

@@ -3,14 +3,17 @@
 import time
 from dataclasses import replace
 
+from perceptron_lab.engine.history import History
 from perceptron_lab.experiments.mackey_method import hidden_layers, series_method, training_method
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.forecasting.assessment import assess
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.forecasting.presentation import present
 from perceptron_lab.output.labels import Status
 from perceptron_lab.output.result import Result
-from perceptron_lab.output.wording import count, divergences, number, some_of
+from perceptron_lab.output.statistics import median
+from perceptron_lab.output.wording import answer, count, divergences, number, some_of
 
 from .settings import FitMackey
 
@@ -23,8 +26,8 @@ def run(settings: FitMackey) -> Result:
     seconds = time.perf_counter() - started
     result = present(assess(study.pick(), problem), settings)
     result.summary["fit_seconds"] = seconds
-    result.findings = _findings(result) | result.findings
-    del result.findings["stopping"]  # `early_stopping` says the same, and what follows from it
+    result.findings = unlearnt(study) or _findings(result, study.pick()) | result.findings
+    result.findings.pop("stopping", None)  # `early_stopping` says the same, and what follows
     optimizer, lr = result.table.iloc[0][["optimizer", "lr"]]
     result.method = series_method(
         settings, hidden_layers(settings.layers), f"{settings.noise:g}" if settings.noise else ""
@@ -32,22 +35,39 @@ def run(settings: FitMackey) -> Result:
     return result
 
 
-def _findings(result: Result) -> dict[str, str]:
-    summary, table = result.summary, result.table
+def _findings(result: Result, history: History) -> dict[str, str]:
+    summary = result.summary
     baseline = min(summary["linear_test_mse"], summary["persistence_test_mse"])
-    verdict = "is not clearly better than"
+    verdict = "not clearly better than a baseline"
     if summary["beats_baseline"]:
-        verdict = f"is {number(baseline / summary['test_mse'])} times lower than"
-    cut_short = (table["status"] == Status.EPOCH_LIMIT).sum()
-    ending = "None was cut short by the epoch limit"
-    if cut_short:
-        ending = f"The epoch limit ended {some_of(cut_short, len(table), 'run')}, perhaps too early"
+        verdict = f"its error is {number(baseline / summary['test_mse'])} times lower than the "
+        verdict += "better baseline's"
     return {
-        "skill": f"The forecaster's test MSE, {number(summary['test_mse'])}, {verdict} that of "
-        f"the better baseline ({summary['better_baseline']}, {number(baseline)}). The median "
-        f"network alone scores {number(summary['test_mse_median'])}.",
-        "early_stopping": "The median network is at its best on validation after "
-        f"{count(summary['best_epoch_median'], 'epoch')}, and stops after "
-        f"{table['epochs'].median():,g}. {ending}.",
-        **divergences(table),
+        "skill": answer(
+            verdict,
+            f"The networks' mean prediction has a test MSE of {number(summary['test_mse'])}, "
+            f"against {number(baseline)} for {summary['better_baseline']}. The median network "
+            f"alone scores {number(summary['test_mse_median'])}.",
+        ),
+        **_early_stopping(history, summary["best_epoch_median"]),
+        **divergences(result.table),
+    }
+
+
+def _early_stopping(history: History, best_epoch: float) -> dict[str, str]:
+    table = history.table
+    limited = (table["status"] == Status.EPOCH_LIMIT).sum()
+    ending = "The epoch limit cut no run short"
+    if limited:
+        ending = f"The epoch limit ended {some_of(limited, len(table), 'run')}, perhaps too early"
+    train, val = (
+        f"from {number(median(table[curve]))} to {number(median(history.curves[curve][-1]))}"
+        for curve in ("train_mse", "val_mse")
+    )
+    return {
+        "early_stopping": f"The median network stops after "
+        f"{count(table['epochs'].median(), 'epoch')}, and was at its best on validation after "
+        f"{best_epoch:,g}. {ending}.",
+        "waiting": f"Between the best epoch and the stop, the median training MSE goes {train}, "
+        f"and the validation MSE {val}.",
     }

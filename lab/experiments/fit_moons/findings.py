@@ -9,7 +9,15 @@ from perceptron_lab.engine.history import History
 from perceptron_lab.output.comparison import compare, errors
 from perceptron_lab.output.labels import diverged, where
 from perceptron_lab.output.statistics import mean
-from perceptron_lab.output.wording import count, edge_warning, listed, percent, some_of
+from perceptron_lab.output.wording import (
+    answer,
+    count,
+    edge_warning,
+    listed,
+    percent,
+    sentence,
+    some_of,
+)
 
 
 def _accuracy(runs: pd.DataFrame) -> str:
@@ -18,17 +26,17 @@ def _accuracy(runs: pd.DataFrame) -> str:
 
 def descents(histories: Mapping[str, History], patterns: int) -> dict[str, str]:
     """`patterns` is the number of training points."""
-
-    def outcome(runs: pd.DataFrame) -> str:
-        if lost := diverged(runs).sum():
-            return f"diverged in {some_of(lost, len(runs), 'run')}"
-        return f"reaches a mean test accuracy of {_accuracy(runs)}"
-
     tables = {f"{name} descent": history.table for name, history in histories.items()}
     table = pd.concat(tables.values())
-    setting = f"{count(table['epochs'].max(), 'epoch')} at η = {table['lr'].iloc[0]:g}"
-    outcomes = listed(f"{name} {outcome(runs)}" for name, runs in tables.items())
-    found = {"accuracies": f"In {setting}, {outcomes}."}
+    lost = {name: diverged(runs).sum() for name, runs in tables.items()}
+    reached = [f"{_accuracy(runs)} with {name}" for name, runs in tables.items() if not lost[name]]
+    parts = [f"the mean test accuracy is {listed(reached)}"] if reached else []
+    for name, runs in tables.items():
+        if lost[name]:
+            parts.append(f"{name} diverged in {some_of(lost[name], len(runs), 'run')}")
+    epochs = count(table["epochs"].max(), "epoch")
+    parts.append(f"training ran for {epochs} at η = {table['lr'].max():g}")
+    found = {"accuracies": " ".join(map(sentence, parts))}
     if len(tables) > 1:
         first, *_, last = tables
         sides = {name: tables[name]["test_error"] for name in (first, last)}
@@ -57,15 +65,15 @@ def batch_rates(table: pd.DataFrame, usual: float, rival: str, rivals: pd.DataFr
     catches_up = compare(errors("test"), sides, mean).winner != rival
     rates = {"best": best["test_error"], "usual": where(table, lr=usual)["test_error"]}
     gains = losses.idxmin() > usual and compare(errors("test"), rates, mean).winner == "best"
-    opening = "Batch descent's"
-    if catches_up and gains:
-        opening = "Batch descent is undertrained, not unable. Its"
     tried = listed(
         f"{_accuracy(runs)} at η = {rate:g}"
+        if np.isfinite(losses[rate])
+        else f"lost to divergence at η = {rate:g}"
         for rate, runs in table.groupby("lr")
-        if rate <= losses.idxmin() and np.isfinite(losses[rate])
     )
-    return (
-        f"{opening} mean test accuracy is {tried}, where its training loss is lowest; {rival} "
-        f"descent has {_accuracy(rivals)} at η = {usual:g}."
-    ) + edge_warning(losses.idxmin(), losses.index, "rate")
+    return answer(
+        "batch descent is undertrained, not unable" if catches_up and gains else None,
+        f"The mean test accuracy of batch descent is {tried}. Its training loss is lowest at "
+        f"η = {losses.idxmin():g}. For comparison, {rival} descent has {_accuracy(rivals)} at "
+        f"η = {usual:g}.{edge_warning(losses.idxmin(), losses.index, 'rate')}",
+    )

@@ -9,6 +9,7 @@ from perceptron_lab.datamodules.patterns import Patterns, generator, moons, spli
 from perceptron_lab.engine.history import History
 from perceptron_lab.engine.rule_loop import RuleJob, batch_limit, every, thinning
 from perceptron_lab.engine.scheduler import train_all
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import PROBABILITIES
 from perceptron_lab.models.network import Network
@@ -84,7 +85,7 @@ def run(settings: FitMoons) -> Result:
         settings,
         table,
         {"test_accuracy": means.set_index("descent")["test_accuracy"].to_dict()},
-        findings.descents(histories, train.inputs.shape[1]),
+        unlearnt(study) or findings.descents(histories, train.inputs.shape[1]),
         {"accuracy": means},
         Figures(
             accuracy=partial(draw.accuracy, histories),
@@ -124,7 +125,9 @@ def _means(table: pd.DataFrame, by: str | pd.Series) -> pd.DataFrame:
 
 def _method(settings: FitMoons) -> dict[str, str]:
     spread = (
-        "by He's rule" if settings.init_std is None else f"with deviation {settings.init_std:g}"
+        "with variance 2/fan-in"
+        if settings.init_std is None
+        else f"with deviation {settings.init_std:g}"
     )
     return {
         "Data": f"{settings.points:,} points from scikit-learn's make_moons, with noise "
@@ -133,8 +136,8 @@ def _method(settings: FitMoons) -> dict[str, str]:
         "Network": f"{'-'.join(map(str, (2, *settings.layers, 2)))}, with ReLU hidden units and a "
         f"softmax output. Weights start normal, {spread}, and biases at zero.",
         "Rule": "Gradient descent on the mean cross-entropy, without momentum: "
-        f"{listed(map(descent_name, settings.batch_size))}. Updates from part of the points take "
-        "them in a new order each epoch.",
+        f"{listed(map(descent_name, settings.batch_size))}. Unless an update takes all points, "
+        "they are reshuffled in each epoch.",
         "Rate": f"η = {settings.lr:g}.",
         "Stopping": f"After {count(settings.epochs, 'epoch')}.",
         "Seeds": seeds_used(settings.seed_range, "its own points, split and initial weights"),

@@ -3,7 +3,7 @@
 from perceptron_lab.report.chapter import Chapter, Handout, Question, Table
 
 CHAPTER = Chapter(
-    title="One layer: the perceptron and delta rules",
+    title="Single-layer networks",
     quick={"epochs": 30},
     code={
         "Generate two classes of points": ["datamodules/patterns.py"],
@@ -11,7 +11,7 @@ CHAPTER = Chapter(
     },
     questions=[
         Question(
-            text="How quickly does each rule learn to separate the classes?",
+            text="How quickly do the perceptron and delta rules separate two classes?",
             answer="speed",
             reason="The perceptron rule moves only on a mistake, and stops at the first line that "
             "makes none. Once its weights have outgrown their small initial values, η only scales "
@@ -37,7 +37,7 @@ CHAPTER = Chapter(
             reason="A batch update adds up the pulls of all patterns before it moves. For small η "
             "that is nearly the same as following them one by one. But the sum grows with the "
             "number of patterns, and the batch delta rule overshoots further in every epoch once η "
-            "exceeds 2/λ, where λ is the largest eigenvalue of XXᵀ. A sequential step need only "
+            "exceeds 2 divided by the largest eigenvalue of XXᵀ. A sequential step need only "
             "suit one pattern, so it tolerates a far larger η.",
             evidence=["mode_delta", "mode_perceptron"],
             figures={

@@ -20,13 +20,14 @@ from perceptron_lab.experiments.class_wording import clouds, removals
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Result
 from perceptron_lab.output.statistics import mean
-from perceptron_lab.output.wording import percent
+from perceptron_lab.output.wording import answer, percent
 
 from . import figures as draw
 from .settings import FitPerceptron
 from .single_layer import single_layer_job
 
-PER_CLASS, RATE = 100, 0.004
+PER_CLASS, RATE, EPOCHS = 100, 0.004, 100
+"""The study is of the line that the delta rule ends at, which it reaches with these."""
 
 
 def sample(removal: str, seed: int) -> tuple[Patterns, Patterns]:
@@ -48,7 +49,7 @@ def jobs(settings: FitPerceptron) -> list[RuleJob]:
         seed=settings.seed_range,
     )
     name, bias = "removed {removed}", not settings.no_bias
-    return [single_layer_job(labels, _samples, settings.epochs, name=name, bias=bias)]
+    return [single_layer_job(labels, _samples, EPOCHS, name=name, bias=bias)]
 
 
 def _samples(labels: pd.DataFrame) -> Sets:
@@ -79,13 +80,16 @@ def describe(settings: FitPerceptron, study: Study, result: Result) -> None:
         )
         return f"takes the mean accuracy on class A {a}, and that on class B {b}."
 
+    change_of_a, change_of_b = means.loc[HALF_OF_A] - means.loc["nothing"]
+    trades = change_of_a < 0 < change_of_b
+    verdict = "the class that loses points loses accuracy, and the other gains" if trades else None
     result.findings |= {
-        "balance": f"Removing half of class A {effect(HALF_OF_A)}",
+        "balance": answer(verdict, f"Removing half of class A {effect(HALF_OF_A)}"),
         "even": f"Removing a quarter of each class, as many points in all, {effect(EVEN)}",
         "lobes": f"Removing a fifth of A's left lobe and most of its right one {effect(ONE_LOBE)}",
     }
     result.method["Unbalanced samples"] = (
         f"{PER_CLASS} points a class: {clouds(TWO_LOBES)}. Removed in turn: {removals()}. The "
-        f"batch delta rule learns from the rest at η = {RATE:g}, and each class is scored on all "
-        "of its points."
+        f"batch delta rule learns from the rest at η = {RATE:g} for {EPOCHS} epochs, and each "
+        "class is scored on all of its points."
     )

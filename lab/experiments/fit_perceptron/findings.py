@@ -11,7 +11,14 @@ from perceptron_lab.experiments.class_wording import learning, on
 from perceptron_lab.output.comparison import EPOCHS, compare, errors
 from perceptron_lab.output.labels import diverged, where
 from perceptron_lab.output.statistics import median
-from perceptron_lab.output.wording import count, divergences, listed, percent, sentence, some_of
+from perceptron_lab.output.wording import (
+    answer,
+    count,
+    divergences,
+    listed,
+    sentence,
+    some_of,
+)
 
 from .settings import FitPerceptron
 from .single_layer import SINGLE_LAYER_RULES
@@ -22,13 +29,14 @@ RESTLESS = 1.0
 
 @dataclass(frozen=True)
 class Runs:
-    """Picks networks by how they differ from the usual ones."""
+    """Picks networks by how they differ from the usual ones. A label of None takes any value."""
 
     table: pd.DataFrame
     usual: Mapping[str, object]
 
     def __call__(self, **labels: object) -> pd.DataFrame:
-        return where(self.table, **{**self.usual, **labels})
+        wanted = {**self.usual, **labels}
+        return where(self.table, **{k: v for k, v in wanted.items() if v is not None})
 
     def by_rule(self, **labels: object) -> dict[str, pd.DataFrame]:
         return {f"the {rule} rule": self(optimizer=rule, **labels) for rule in SINGLE_LAYER_RULES}
@@ -44,22 +52,23 @@ def findings(
     )
     usual = f"with {learning(sizes[-1])} at η = {rate:g}"
 
-    def modes(rule: str, lr: float) -> str:
+    def modes(rule: str, lr: float) -> tuple[str | None, str]:
         ends = {
             learning(s): runs(optimizer=rule, batch_size=s, lr=lr) for s in (sizes[0], sizes[-1])
         }
         return _race(ends, f"with the {rule} rule at η = {lr:g}")
 
-    found = {"speed": _race(runs.by_rule(), f"to make no errors {on(easy)}, {usual}")}
-    for place, rule in enumerate(SINGLE_LAYER_RULES if len(rates) > 1 else (), start=1):
-        fates = {lr: _outcome(runs(optimizer=rule, lr=lr), "") for lr in rates}
-        steps = listed(f"{fate} at η = {lr:g}" for lr, fate in fates.items())
-        found[f"rate_{place}"] = f"With {learning(sizes[-1])} the median {rule} run {steps}."
+    found = {"speed": answer(*_race(runs.by_rule(), f"{on(easy)}, {usual}"))}
+    for place, (rule, rows) in enumerate(runs.by_rule(lr=None).items(), start=1):
+        if len(rates) > 1:
+            found[f"rate_{place}"] = f"With {learning(sizes[-1])}, {rule} {_by_rate(rows)}."
     if len(sizes) > 1:
-        found["mode"] = modes("delta", rates[-1])
+        verdict, details = modes("delta", rates[-1])
+        setting = "with the delta rule" + " at the largest rate" * (len(rates) > 1)
+        found["mode"] = answer(verdict and f"{setting}, {verdict}", details)
         if rate != rates[-1]:
-            found["mode_delta"] = modes("delta", rate)
-        found["mode_perceptron"] = modes("perceptron", rate)
+            found["mode_delta"] = modes("delta", rate)[1]
+        found["mode_perceptron"] = modes("perceptron", rate)[1]
 
     found["settling"] = _settling(runs.by_rule(data=hard), hard)
     if data.has_test_set:
@@ -67,45 +76,73 @@ def findings(
         found["overlap"] = compare(errors("test"), sides).told(f"{on(hard)}, {usual}")
     if "XOR" in names:
         shares = where(table, data="XOR")["train_error"]
-        found["xor"] = (
-            f"On XOR, {some_of((shares == 0).sum(), len(shares), 'network')} ended without errors. "
-            f"The median share of training errors is {percent(median(shares))}."
-        )
+        solved = some_of((shares == 0).sum(), len(shares), "network")
+        found["xor"] = f"On XOR, over all rules, modes and rates, {solved} ended without errors."
     if not settings.no_bias:
-        networks = {"a network with a bias": True, "one without": False}
-        sides = {n: runs(optimizer="delta", bias=b)["train_error"] for n, b in networks.items()}
-        found["bias"] = compare(errors("training"), sides).told(f"with the delta rule {on(easy)}")
-    by = ["optimizer", "batch_size", "lr", "bias"]
-    return found | divergences(table) | data.findings(table, by)
+        found["bias"] = _bias(runs, easy)
+    return found | divergences(table)
 
 
-def _race(sides: Mapping[str, pd.DataFrame], setting: str) -> str:
-    """Epochs are compared only if every network on both sides got there."""
+def _race(sides: Mapping[str, pd.DataFrame], setting: str) -> tuple[str | None, str]:
+    """A verdict and its details. Epochs are compared only if every network got there."""
     epochs = {name: runs["converged_epoch"] for name, runs in sides.items()}
     if all(values.notna().all() for values in epochs.values()):
-        return compare(EPOCHS, epochs).told(setting)
-    fates = (f"{name} {_outcome(runs)}" for name, runs in sides.items())
-    return sentence(f"{setting}, {', while '.join(fates)}")
+        gap = compare(EPOCHS, epochs)
+        return gap.verdict("{} is quicker", "they are about equally quick"), gap.told(setting)
+    arrived = [name for name, values in epochs.items() if np.isfinite(median(values))]
+    verdict = f"only {arrived[0]} converges" if arrived else "neither converges"
+    (first, fate), (second, other_fate) = ((name, _outcome(runs)) for name, runs in sides.items())
+    fates = f"{first} {fate}, while {second} {other_fate}"
+    if fate == other_fate:
+        fates = f"{first} and {second} each {fate}"
+    return None if len(arrived) == 2 else verdict, sentence(f"{setting}, {fates}")
 
 
-def _outcome(runs: pd.DataFrame, average: str = "a median of ") -> str:
+def _outcome(runs: pd.DataFrame) -> str:
     epochs, lost = median(runs["converged_epoch"]), diverged(runs).sum()
     failed = some_of(runs["converged_epoch"].isna().sum(), len(runs), "run")
     if np.isfinite(epochs):
         exceptions = f" (though {failed} did not converge)" * bool(runs["converged_epoch"].hasnans)
-        return f"needed {average}{count(epochs, 'epoch')}{exceptions}"
+        return f"needed a median of {count(epochs, 'epoch')}{exceptions}"
     if lost >= len(runs) / 2:
         return f"diverged in {some_of(lost, len(runs), 'run')}"
     return f"had not converged after {count(runs['epochs'].max(), 'epoch')} in {failed}"
 
 
-def _settling(rules: Mapping[str, pd.DataFrame], name: str) -> str:
-    def ending(runs: pd.DataFrame) -> str:
-        degrees = median(runs["movement"])
-        if not np.isfinite(degrees):
-            return _outcome(runs)
-        verdict = "has not settled" if degrees > RESTLESS else "hardly moves"
-        return f"{verdict} (its weights turn by a median of {round(degrees, 2):.3g}° an epoch)"
+def _by_rate(runs: pd.DataFrame) -> str:
+    epochs = runs.groupby("lr")["converged_epoch"].agg(median)
+    arrived, failed = epochs[np.isfinite(epochs)], epochs.index[np.isinf(epochs)]
+    parts = []
+    if len(arrived):
+        needs = (f"{count(needed, 'epoch')} at η = {rate:g}" for rate, needed in arrived.items())
+        parts.append(f"needs a median of {listed(needs)}")
+    if len(failed):
+        parts.append(f"mostly fails to converge at η = {listed(failed)}")
+    return ", but ".join(parts)
 
-    fates = (f"{rule} {ending(runs)}" for rule, runs in rules.items())
-    return sentence(f"at the end of training {on(name)}, {', while '.join(fates)}")
+
+def _settling(rules: Mapping[str, pd.DataFrame], name: str) -> str:
+    degrees = {rule: median(runs["movement"]) for rule, runs in rules.items()}
+    if lost := [rule for rule in rules if np.isinf(degrees[rule])]:
+        return sentence(f"{on(name)}, {listed(lost)} mostly diverged")
+    calm, restless = sorted(degrees, key=degrees.__getitem__)
+    verdict = f"{restless} keeps jumping, while {calm} settles"
+    if degrees[calm] > RESTLESS:
+        verdict = "neither settles"
+    elif degrees[restless] <= RESTLESS:
+        verdict = "both settle"
+    turns = listed(f"{round(angle, 2):.3g}° with {rule}" for rule, angle in degrees.items())
+    return answer(
+        verdict, f"In each of the last epochs {on(name)}, the weights turn by a median of {turns}."
+    )
+
+
+def _bias(runs: Runs, name: str) -> str:
+    networks = {"a network with a bias": True, "one without": False}
+    sides = {n: runs(optimizer="delta", bias=bias)["train_error"] for n, bias in networks.items()}
+    gap = compare(errors("training"), sides)
+    helps = "it lets the boundary leave the origin, which these classes need"
+    verdict = gap.verdict(
+        helps if networks[gap.names[0]] else "here it does harm", "these classes do not need it"
+    )
+    return answer(verdict, gap.told(f"with the delta rule {on(name)}"))

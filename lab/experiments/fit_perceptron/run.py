@@ -21,6 +21,7 @@ from perceptron_lab.experiments.class_wording import (
     seeds_method,
     without_absent_test,
 )
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.output.labels import Status, diverged, grid, where
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import median
@@ -61,8 +62,9 @@ def run(settings: FitPerceptron) -> Result:
     overview = without_absent_test(_overview(main), data)
     result = Result(
         settings,
-        study.table,
-        findings=findings(settings, data, rules.table, rate),
+        without_absent_test(study.table, data),
+        findings=(unlearnt(rules) or findings(settings, data, rules.table, rate))
+        | data.findings(rules.table, ["optimizer", "batch_size", "lr", "bias"]),
         tables={"rules": where(overview, lr=rate), "rates": overview},
         method=data_method(settings, data, generated) | _method(settings, rates, rate),
         figures=Figures(
@@ -162,7 +164,6 @@ def _method(settings: FitPerceptron, rates: list[float], rate: float) -> dict[st
         f"rule, ΔW = −η(WX − T)Xᵀ. {modes_method(settings)}",
         "Rate": f"η = {listed(rates)}.",
         "Stopping": f"After {count(settings.epochs, 'epoch')}; the perceptron rule also stops when "
-        "no training error is left. A network has converged from the epoch after which it makes "
-        "none.",
+        "no training error is left. A network has converged once it makes no more training errors.",
         "Seeds": seeds_method(settings),
     }

@@ -12,7 +12,15 @@ from perceptron_lab.engine.rule_loop import RuleJob
 from perceptron_lab.output.labels import grid, where
 from perceptron_lab.output.result import Result
 from perceptron_lab.output.statistics import mean
-from perceptron_lab.output.wording import count, listed, percent, seeds_used, sentence, some_of
+from perceptron_lab.output.wording import (
+    answer,
+    count,
+    listed,
+    percent,
+    seeds_used,
+    sentence,
+    some_of,
+)
 
 from . import figures as draw
 from .settings import FitPerceptron
@@ -70,9 +78,13 @@ def describe(settings: FitPerceptron, study: Study, result: Result) -> None:
         "separation": partial(draw.separation, cells),
         "separation_training": partial(draw.separation_training, shown, settings.epochs),
     }
+    fails = all(cells["converged"][CASES[name]] < 0.5 for name in ("close", "wide"))
+    verdict = (
+        f"training does not converge within {count(settings.epochs, 'epoch')}" if fails else None
+    )
     result.findings |= {
         "separation": _accuracy(cases, "well apart"),
-        "training": f"{_training(cases, 'close')} {_training(cases, 'wide')}",
+        "training": answer(verdict, f"{_training(cases, 'close')} {_training(cases, 'wide')}"),
         "training_apart": _training(cases, "well apart"),
         "close": _accuracy(cases, "close"),
         "wide": _accuracy(cases, "wide"),
@@ -109,8 +121,8 @@ def _training(cases: dict[str, History], name: str) -> str:
     low, high = late.min(0).mean(), late.max(0).mean()
     if not low < high:
         return sentence(f"{opening} by the last epoch")
-    whose = "the others'" if done.any() else "their"
+    whose = "the others'" if done.any() else "the"
     return sentence(
-        f"{opening}. Through the second half of training, {whose} "
-        f"accuracy keeps swinging, on average between {percent(low)} and {percent(high)}"
+        f"{opening}, and in the second half of the epochs {whose} training accuracy still swings, "
+        f"on average between {percent(low)} and {percent(high)}"
     )

@@ -29,6 +29,7 @@ CHAPTER = Chapter(
             reason="More units help only while the best boundary is more bent than the network "
             "can draw. Between two equal Gaussians the best boundary is straight, so a single "
             "unit already has all that it needs there.",
+            evidence=["size_training", "size_gap"],
             figures={
                 "hidden_size.png": "The final MSE and share of errors by width. Lines are medians "
                 "over the seeds, and bands the quartiles."
@@ -43,7 +44,8 @@ CHAPTER = Chapter(
             evidence=["narrow"],
             figures={
                 "overfitting.png": "Training and test curves over the longest run. Lines are "
-                "medians over the seeds, and bands the quartiles."
+                "medians over the seeds, and bands the quartiles. The lower row's scale leaves out "
+                "the first errors."
             },
         ),
         Question(
@@ -67,7 +69,13 @@ CHAPTER = Chapter(
                 "learning_curves.png": "The widest network's curves in each mode. Lines are "
                 "medians over the seeds, and bands the quartiles."
             },
-            tables=[Table("overview", f"The modes side by side. {COLUMNS}")],
+            tables=[
+                Table(
+                    "overview",
+                    f"The modes side by side. {COLUMNS} Convergence is judged against a run's own "
+                    "end, so longer runs give slightly later epochs.",
+                )
+            ],
         ),
         Question(
             text="How does the network fare on the points removed from an unbalanced sample?",

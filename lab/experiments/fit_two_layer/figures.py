@@ -64,6 +64,11 @@ def overfitting(study: Study, size: str) -> Picture:
         column[0].set_title(f"{name}, width {width}")
         style.log_epochs(column[1])
     _label_measures(*axes[:, 0])
+    # The errors of the untrained networks would squeeze the late parting into a sliver.
+    worst = (
+        where(study.table, data=name, batch_size=size)[["train_error", "test_error"]].max().max()
+    )
+    axes[1, 0].set_ylim(0, max(0.05, 1.1 * np.nan_to_num(worst)))
     style.legend(figure)
     return figure
 

@@ -1,5 +1,8 @@
 """What the comparison of widths and of modes shows, in words."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +13,7 @@ from perceptron_lab.output.comparison import EPOCHS, compare, errors, mse
 from perceptron_lab.output.labels import diverged, where
 from perceptron_lab.output.statistics import median
 from perceptron_lab.output.wording import (
+    answer,
     count,
     divergences,
     edge_warning,
@@ -51,54 +55,89 @@ def findings(
     bent = names[min(1, len(names) - 1)]  # the set on which hidden units have most to show
     epochs, long_epochs = table["epochs"].max(), long["epochs"].max()
 
-    found = {"smallest": " ".join(_width_needed(where(main, data=n), n) for n in reversed(names))}
-    if long_epochs > epochs and _has_learnt(where(long, data=bent)):
+    found = {"smallest": _widths_needed({n: where(main, data=n) for n in reversed(names)})}
+    if long_epochs > epochs and narrow < wide and _has_learnt(lobes := where(long, data=bent)):
+        enough = sufficient_width(lobes)
         found["longer"] = (
-            f"Those figures are for {count(epochs, 'epoch')}. Given {long_epochs:,}, the two lobes "
-            f"take {count(sufficient_width(where(long, data=bent)), 'hidden unit')}."
+            f"Those widths are for {count(epochs, 'epoch')}. Given {long_epochs:,}, a width of "
+            f"{enough} does as well as any {on(bent)}: a median of "
+            f"{percent(_train_errors(lobes)[enough])} training errors."
         )
     if data.has_test_set:
-        for place, name in enumerate(names if narrow < wide else (), start=1):
-            sides = {
-                f"width {width}": where(main, data=name, layers=width)["test_error"]
-                for width in (narrow, wide)
-            }
-            found[f"size_{place}"] = compare(errors("test"), sides).told(on(name))
+        if narrow < wide:
+            found |= _size(main, narrow, wide)
         for key, width in ("generalisation", wide), ("narrow", narrow):
             history = longest.pick(data=names[0], batch_size=long_size, layers=width)
             if (curves := _curves(history, names[0])) not in found.values():
                 found[key] = curves
 
-    fates = (f"{_convergence(where(long, data=name, layers=wide))} {on(name)}" for name in names)
-    found["epochs"] = f"With {count(wide, 'hidden unit')}, {learning(long_size)} {listed(fates)}."
+    widest = {name: where(long, data=name, layers=wide) for name in names}
+    found["epochs"] = _epochs(widest, f"with {count(wide, 'hidden unit')}, {learning(long_size)}")
     if len(sizes) > 1:
         modes = {
             learning(size): where(table, data=bent, layers=wide, batch_size=size)
             for size in (sizes[0], sizes[-1])
         }
         found |= _modes(modes, f"{on(bent)}, with {count(wide, 'hidden unit')}", data.has_test_set)
-    return found | divergences(table) | data.findings(table, ["batch_size", "layers"])
+    return found | divergences(table)
 
 
 def _has_learnt(runs: pd.DataFrame) -> bool:
     return runs["converged_epoch"].notna().mean() >= 0.5
 
 
-def _width_needed(runs: pd.DataFrame, name: str) -> str:
-    shares = _train_errors(runs)
-    if width := separating_width(runs):
+def _widths_needed(sets: Mapping[str, pd.DataFrame]) -> str:
+    widths: list[str] = []
+    details = []
+    for name, runs in sets.items():
+        if not (separating_width(runs) or _has_learnt(runs)):
+            details.append(f"{on(name)}, most networks have not learnt, so no width can be named.")
+            continue
+        shares, width = _train_errors(runs), separating_width(runs) or sufficient_width(runs)
         solved = where(runs, layers=width)["train_error"] == 0
-        return sentence(
-            f"{on(name)}, it takes {count(width, 'hidden unit')} to leave no training error "
-            f"({some_of(solved.sum(), len(solved), 'seed')})"
+        widths.append(f"{width if widths else count(width, 'hidden unit')} {on(name)}")
+        details.append(
+            f"{on(name)}, that leaves no training error in "
+            f"{some_of(solved.sum(), len(solved), 'run')}."
+            if shares[width] == 0
+            else f"{on(name)}, a median of {percent(shares[width])} training errors remain: most "
+            "samples are not separated at any width."
+            + edge_warning(width, shares.index, "width", least=1)
         )
-    if not _has_learnt(runs):
-        return sentence(f"{on(name)}, most networks have not learnt, so no width can be named")
-    width = sufficient_width(runs)
-    return sentence(
-        f"{on(name)}, no width separates most seeds' points, and none does much better than "
-        f"{count(width, 'hidden unit')} (a median of {percent(shares[width])} training errors)"
-    ) + edge_warning(width, shares.index, "width", least=1)
+    verdict = f"to do as well as any width, it takes {listed(widths)}" if widths else None
+    return answer(verdict, " ".join(sentence(detail[:-1]) for detail in details))
+
+
+def _size(runs: pd.DataFrame, narrow: int, wide: int) -> dict[str, str]:
+    ends = {
+        name: {f"width {width}": where(rows, layers=width) for width in (narrow, wide)}
+        for name, rows in runs.groupby("data", sort=False)
+    }
+    gaps = {
+        name: compare(errors("test"), {width: rows["test_error"] for width, rows in pair.items()})
+        for name, pair in ends.items()
+    }
+    verdicts = defaultdict(list)
+    for name, gap in gaps.items():
+        effect = "more units help" if gap.winner == f"width {wide}" else "more units do harm"
+        verdicts[gap.verdict(effect, "width hardly matters")].append(on(name))
+
+    def course(block: str) -> str:
+        return listed(
+            "from {} to {} {}".format(
+                *(percent(median(rows[f"{block}_error"])) for rows in pair.values()), on(name)
+            )
+            for name, pair in ends.items()
+        )
+
+    return {
+        "size": answer(
+            "; ".join(f"{verdict} {listed(places)}" for verdict, places in verdicts.items()),
+            f"From {narrow} to {wide} hidden units the median test errors go {course('test')}.",
+        ),
+        "size_training": f"The median training errors go {course('train')}.",
+        **{f"size_gap_{n}": gap.told(on(name)) for n, (name, gap) in enumerate(gaps.items(), 1)},
+    }
 
 
 def _curves(history: History, name: str) -> str:
@@ -128,6 +167,14 @@ def _curves(history: History, name: str) -> str:
     )
 
 
+def _epochs(sets: Mapping[str, pd.DataFrame], setting: str) -> str:
+    medians = {name: median(settled_epochs(runs)) for name, runs in sets.items()}
+    needs = [f"{count(n, 'epoch')} {on(name)}" for name, n in medians.items() if np.isfinite(n)]
+    verdict = f"converges in a median of {listed(needs)}" if needs else "does not converge"
+    rest = (f"{on(name)} it {_convergence(sets[name])}" for name in sets if np.isinf(medians[name]))
+    return " ".join(map(sentence, [f"{setting} {verdict}", *rest]))
+
+
 def _convergence(runs: pd.DataFrame) -> str:
     if np.isfinite(epochs := median(settled_epochs(runs))):
         return f"converged in a median of {count(epochs, 'epoch')}"
@@ -139,12 +186,11 @@ def _convergence(runs: pd.DataFrame) -> str:
 def _modes(modes: dict[str, pd.DataFrame], setting: str, has_test_set: bool) -> dict[str, str]:
     epochs = {mode: settled_epochs(runs) for mode, runs in modes.items()}
     fates = ", while ".join(f"{mode} {_convergence(runs)}" for mode, runs in modes.items())
-    all_converged = all(values.notna().all() for values in epochs.values())
-    found = {
-        "mode_converged_epoch": compare(EPOCHS, epochs).told(f"to converge {setting}")
-        if all_converged
-        else sentence(f"{setting}, {fates}")
-    }
+    found = {"mode_converged_epoch": sentence(f"{setting}, {fates}")}
+    if all(values.notna().all() for values in epochs.values()):
+        gap = compare(EPOCHS, epochs)
+        verdict = gap.verdict("{} converges sooner", "they converge about equally soon")
+        found["mode_converged_epoch"] = answer(verdict, gap.told(setting))
     if has_test_set:
         sides = {mode: runs["test_mse"] for mode, runs in modes.items()}
         found["mode_test_mse"] = compare(mse("test"), sides).told("after the last epoch")

@@ -15,10 +15,11 @@ from perceptron_lab.experiments.class_wording import (
     seeds_method,
     without_absent_test,
 )
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.output.labels import Status, where
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import median
-from perceptron_lab.output.wording import backprop_used, count, listed, mode_name
+from perceptron_lab.output.wording import backprop_used, count, listed, mode_name, units_used
 
 from . import figures as draw
 from . import unbalanced
@@ -28,6 +29,8 @@ from .two_layer import SETTLED, jobs, settled_epochs, with_convergence
 
 LONGER, LONGEST = 20, 6000
 """Overfitting takes many times as long as learning, and shows fully within this many epochs."""
+LARGEST_RATE = 0.5
+"""Of the defaults. On a handful of points, sequential learning overshoots at larger ones."""
 TWINS = ["data", "layers", "seed"]
 
 
@@ -63,13 +66,14 @@ def run(settings: FitTwoLayer) -> Result:
     by_data = {name: where(study.table, data=name, batch_size=sizes[0]) for name in data.splits}
     result = Result(
         settings,
-        study.table,
+        without_absent_test(study.table, data),
         {
             "smallest_separating_width": {n: separating_width(t) for n, t in by_data.items()},
             "sufficient_width": {name: sufficient_width(t) for name, t in by_data.items()},
             "overview": shown.to_dict("records"),
         },
-        findings(data, study.table, sizes, longest, long_size),
+        (unlearnt(study) or findings(data, study.table, sizes, longest, long_size))
+        | data.findings(study.table, ["batch_size", "layers"]),
         {"overview": shown, "widths": overview},
         Figures(
             learning_curves=partial(draw.learning_curves, study, sizes, widths[-1], blocks),
@@ -95,7 +99,7 @@ def run(settings: FitTwoLayer) -> Result:
 
 def _default_rate(data: ClassData) -> float:
     """The batch gradient is a sum over the patterns."""
-    return float(f"{10 / data.shape[2]:.2g}")
+    return min(float(f"{10 / data.shape[2]:.2g}"), LARGEST_RATE)
 
 
 def _overview(table: pd.DataFrame, long: pd.DataFrame | None, data: ClassData) -> pd.DataFrame:
@@ -124,9 +128,9 @@ def _overview(table: pd.DataFrame, long: pd.DataFrame | None, data: ClassData) -
 def _method(settings: FitTwoLayer, rate: float, long_epochs: int | None) -> dict[str, str]:
     again = f" Batch learning is also run for {count(long_epochs, 'epoch')}." if long_epochs else ""
     return {
-        "Network": f"One hidden layer of {listed(sorted(settings.layers), 'or')} "
-        f"{settings.activation} units, and outputs φ(x) = 2/(1 + e⁻ˣ) − 1, "
-        f"{'without' if settings.no_bias else 'with'} biases.",
+        "Network": f"One hidden layer of {listed(sorted(settings.layers), 'or')} units, "
+        f"{'without' if settings.no_bias else 'with'} biases. "
+        f"{units_used(settings.activation, 'phi')}",
         "Rule": f"{backprop_used(settings.momentum, settings.weight_decay)} "
         f"{modes_method(settings)}",
         "Rate": f"η = {rate:g} for each pattern.",

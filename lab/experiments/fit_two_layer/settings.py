@@ -23,7 +23,8 @@ class FitTwoLayer(Classification):
     seeds: Seeds = 10
     layers: Widths = (1, 2, 3, 4, 8, 16)
     lr: Annotated[
-        float | None, Flag("the learning rate η (default: 10 ÷ training points)", 0, above=True)
+        float | None,
+        Flag("the learning rate η (default: 10 ÷ training points, up to 0.5)", 0, above=True),
     ] = None
     activation: Activation = "phi"
     weight_decay: WeightDecay = 0.0

@@ -15,10 +15,12 @@ from perceptron_lab.datamodules.patterns import (
 from perceptron_lab.engine.rule_loop import Sets
 from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.experiments.class_wording import removals
+from perceptron_lab.experiments.unlearnt import unlearnt
+from perceptron_lab.output.comparison import compare, errors
 from perceptron_lab.output.labels import where
 from perceptron_lab.output.result import Result
 from perceptron_lab.output.statistics import median
-from perceptron_lab.output.wording import count, percent
+from perceptron_lab.output.wording import answer, count, percent
 
 from . import figures as draw
 from .settings import FitTwoLayer
@@ -63,9 +65,14 @@ def add_to(result: Result, settings: FitTwoLayer, rate: float) -> None:
             "from one lobe."
         )
 
+    if unlearnt(study):
+        return
+    kinds = {"points removed evenly": EVEN, "points removed from one lobe": ONE_LOBE}
+    gap = compare(errors("validation"), {kind: missed(r, wide) for kind, r in kinds.items()})
     kept = percent(median(missed(ONE_LOBE, wide, "train")))
-    result.findings["unbalanced"] = (
-        f"{outcome(wide)} On the points that it kept, it then makes {kept} errors."
+    result.findings["unbalanced"] = answer(
+        gap.verdict(f"it does better on {{}} than on {gap.names[1]}", "it does as well on either"),
+        f"{outcome(wide)} On the points that it kept, it then makes {kept} errors.",
     )
     if narrow < wide:
         result.findings["unbalanced_narrow"] = outcome(narrow)

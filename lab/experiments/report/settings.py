@@ -8,7 +8,10 @@ from perceptron_lab.settings import Command, Device, Flag, Jobs, Quick, Seed
 
 Only = Annotated[
     tuple[str, ...] | None,
-    Flag("the chapters to include: commands such as fit-moons, first-handout or second-handout"),
+    Flag(
+        "the chapters to include: commands such as fit-bell, or first-handout (from the delta rule "
+        "to time series), or second-handout (two Gaussians and the moons)"
+    ),
 ]
 Use = Annotated[
     tuple[Path, ...] | None, Flag("your own runs, with any settings, to show in their chapters")

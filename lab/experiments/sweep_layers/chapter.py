@@ -15,7 +15,7 @@ CHAPTER = Chapter(
             "units combine the bends of the first. A single layer with as many weights, though "
             "wider than the handout allows, tells the two apart. These three shapes are fixed "
             "beforehand, so testing them selects nothing.",
-            evidence=["size"],
+            evidence=["lead", "size"],
             figures={"depth.png": "MSE by shape. Bars are medians, and dots the seeds."},
             tables=[Table("depth", "The same medians.")],
         ),
@@ -23,9 +23,10 @@ CHAPTER = Chapter(
             text="Which pair of hidden layers is best, and which worst?",
             answer="grid",
             reason="All that the second layer knows of the inputs has passed through the first, so "
-            "a narrow first layer loses what no second can restore. The grid ends at the "
-            "handout's limit of 8 units a layer.",
-            evidence=["tested"],
+            "a narrow first layer loses what no second can restore. Among the larger pairs "
+            "the gaps are small, and one short validation block decides the order, so its best "
+            "need not be best on the test block. The handout allows at most 8 units a layer.",
+            evidence=["tested", "runner_up"],
             figures={"validation.png": "The median validation MSE of each pair of widths."},
             tables=[Table("best_and_worst", "The best and the worst on validation: medians.")],
         ),

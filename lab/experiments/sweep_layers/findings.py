@@ -1,29 +1,38 @@
 """What the grid over both hidden layers shows, in words."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from perceptron_lab.experiments.mackey_method import shape_name
 from perceptron_lab.output.comparison import Comparison, compare, mse
 from perceptron_lab.output.labels import where
-from perceptron_lab.output.wording import BLOCK_NAMES, edge_warning, number
+from perceptron_lab.output.statistics import median
+from perceptron_lab.output.wording import BLOCK_NAMES, answer, edge_warning, number
 
 from .settings import SweepLayers
 
 
 def best_and_worst(
-    table: pd.DataFrame, ends: pd.DataFrame, settings: SweepLayers
+    table: pd.DataFrame, order: Sequence[str], settings: SweepLayers
 ) -> dict[str, str]:
-    if len(ends) < 2:
+    """`order` has the shapes with two hidden layers, from the best on validation to the worst."""
+    if len(order) < 2:
         return {}
-    best, worst = ends.itertuples()
-    first, second = map(int, best.layers.split())
-    sides = {shape_name(s): where(table, layers=s)["test_mse"] for s in ends["layers"]}
+
+    def against(other: str, block: str) -> Comparison:
+        errors = {shape_name(s): where(table, layers=s)[f"{block}_mse"] for s in (order[0], other)}
+        return compare(mse(BLOCK_NAMES[block]), errors)
+
+    first, second = map(int, order[0].split())
+    best, worst = (number(median(where(table, layers=order[end])["test_mse"])) for end in (0, -1))
     return {
-        "grid": f"On validation, {shape_name(best.layers)} is best and {shape_name(worst.layers)} "
-        f"worst. Their median test MSEs are {number(best.test_mse)} and {number(worst.test_mse)}."
+        "grid": f"On validation, {shape_name(order[0])} is best and {shape_name(order[-1])} worst. "
+        f"Their median test MSEs are {best} and {worst}."
         + edge_warning(first, settings.first_layer, "first layer's width", least=1)
         + edge_warning(second, settings.layers, "second layer's width", least=1),
-        "tested": compare(mse("test"), sides).told(),
+        "tested": against(order[-1], "test").told(),
+        "runner_up": against(order[1], "val").told("at the top of the ranking"),
     }
 
 
@@ -38,23 +47,23 @@ def worth_of_depth(table: pd.DataFrame, depth: pd.DataFrame, wide: str) -> dict[
         return compare(mse(BLOCK_NAMES[block]), errors)
 
     gap = against(single, "test")
-    answer = gap.told()
-    if gap.winner == network:
-        answer = (
-            f"Yes: {network} has a median test MSE of {number(gap.values[0])}, against "
-            f"{number(gap.values[1])} for a single layer of {single}."
-        )
-    if (fit := against(single, "train")).winner == network:
-        answer += (
-            f" The single layer underfits: with {depth['weights'][single]} weights to the other's "
-            f"{depth['weights'][deep]}, its training MSE is already higher "
+    size, fit = against(wide, "test"), against(single, "train")
+    found = {"size": size.told("at about equal weights")}
+    if gap.winner != network or any(gap.failures):
+        verdict = gap.verdict("no: {} is better", "no: they are about level")
+        return {"depth": answer(verdict, gap.told()), **found}
+    deep_error, single_error = gap.values
+    cause = "its depth" if size.winner == network else "its size more than its depth"
+    details = (
+        f"The {shape_name(deep)} network has a median test MSE of {number(deep_error)}, against "
+        f"{number(single_error)} for a single layer of {single}, and "
+        f"{number(depth['test_mse'][wide])} for one of {wide} with about as many weights."
+    )
+    if fit.winner == network:
+        details += (
+            f" The layer of {single} underfits: with {depth['weights'][single]} weights to the "
+            f"other's {depth['weights'][deep]}, its training MSE is already higher "
             f"({number(fit.values[1])} against {number(fit.values[0])})."
         )
-    size = against(wide, "test")
-    if gap.winner == network:
-        cause = "depth itself" if size.winner == network else "size more than from depth"
-        answer += (
-            f" One layer of {wide}, with about as many weights, scores "
-            f"{number(depth['test_mse'][wide])}, so the gain comes from {cause}."
-        )
-    return {"depth": answer, "size": size.told("at about equal weights")}
+    verdict = f"yes, by {1 - deep_error / single_error:.0%}, and because of {cause}"
+    return {"depth": answer(verdict, details), "lead": gap.told(), **found}

@@ -6,6 +6,7 @@ from itertools import product
 import pandas as pd
 
 from perceptron_lab.experiments.mackey_method import series_method, training_method
+from perceptron_lab.experiments.unlearnt import cut_short, unlearnt
 from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
@@ -40,7 +41,8 @@ def run(settings: SweepLayers) -> Result:
     study = train_candidates(candidates, settings, "layers {layers}")
 
     ranking = ranked(study.table, ["layers", "first_layer", "second_layer", "weights"])
-    ends = ranking[ranking["second_layer"] > 0]["layers"].iloc[[0, -1]].unique()
+    order = ranking[ranking["second_layer"] > 0]["layers"]
+    ends = order.iloc[[0, -1]].unique()
     rivals = list(dict.fromkeys(map(layers_label, [deep[:1], wide, deep])))
     tested = pd.concat(
         with_test_errors(study.pick(layers=shape), problem)
@@ -52,16 +54,16 @@ def run(settings: SweepLayers) -> Result:
     extremes, depth = scores.loc[ends].reset_index(), scores.loc[rivals]
     network = (
         f"A first hidden layer of {listed(firsts, 'or')}, alone or followed by a second of "
-        f"{listed(seconds, 'or')}; and a single layer of {wide[0]}"
+        f"{listed(seconds, 'or')} units; and a single layer of {wide[0]}"
     )
     optimizer, lr = table.iloc[0][["optimizer", "lr"]]
+    found = worth_of_depth(table, depth, layers_label(wide))
+    found |= best_and_worst(table, order.tolist(), settings)
     return Result(
         settings,
         table,
         {"best_and_worst": extremes.to_dict("records")},
-        best_and_worst(table, extremes, settings)
-        | worth_of_depth(table, depth, layers_label(wide))
-        | divergences(table)
+        (unlearnt(study) or found | divergences(table) | cut_short(table))
         | optimizer_finding(table, settings),
         {"best_and_worst": extremes, "depth": depth.reset_index(), "configurations": ranking},
         Figures(

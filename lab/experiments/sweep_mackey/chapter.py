@@ -34,8 +34,9 @@ CHAPTER = Chapter(
             text="Which model is chosen, and how good is it on unseen data?",
             answer="chosen",
             reason="The choice is the lowest median validation error. That error is flattered by "
-            "the choice itself, so the test block is read afterwards, for this model alone. It has "
-            "a single hidden layer, and so fewer weights than a network with two.",
+            "the choice itself, so the test block is read afterwards, for this model alone. The "
+            "choice is only among single hidden layers: a network with two has more weights, and "
+            "can still beat it.",
             figures={
                 "predictions.png": "The chosen networks' mean prediction on the test block, and "
                 "its error."

@@ -24,10 +24,11 @@ def findings(
     by_width, by_decay = where(table, weight_decay=decay), where(table, width=width)
     if by_width["width"].nunique() > 1:
         errors = by_width.groupby("width")["val_mse"].agg(median)
-        shown = sorted({*errors.index[[0, (len(errors) - 1) // 2, -1]], width})
+        shown = sorted({*errors.index[[0, 1, (len(errors) - 1) // 2, -1]], width})
         steps = listed(f"{number(errors[w])} with {count(w, 'unit')}" for w in shown)
         found["width"] = (
-            f"The best width is {width}. At weight decay {decay:g}, the median validation MSE is "
+            f"The error is lowest with {count(width, 'hidden unit')}. "
+            f"At weight decay {decay:g}, the median validation MSE is "
             f"{steps}.{edge_warning(width, errors.index, 'width', least=1)}"
         )
         found["runner_up"] = _against(by_width, "width", width, errors.drop(width).idxmin())
@@ -36,7 +37,7 @@ def findings(
         ends = [end for end in errors.index[[0, -1]] if end != decay]
         steps = listed(f"{number(errors[end])} at {end:g}" for end in ends)
         found["decay"] = (
-            f"The best weight decay is {decay:g}: with {count(width, 'unit')}, its median "
+            f"The best weight decay is {decay:g}. With {count(width, 'unit')}, its median "
             f"validation MSE is {number(errors[decay])}, against {steps}."
             + edge_warning(decay, errors.index, "weight decay")
         )

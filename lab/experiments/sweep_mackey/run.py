@@ -7,6 +7,7 @@ import pandas as pd
 
 from perceptron_lab.engine.history import History
 from perceptron_lab.experiments.mackey_method import series_method, training_method
+from perceptron_lab.experiments.unlearnt import cut_short, unlearnt
 from perceptron_lab.forecasting.assessment import assess
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.forecasting.presentation import optimizer_finding, present
@@ -35,7 +36,8 @@ def run(settings: SweepMackey) -> Result:
         settings,
         table,
         {"best_width": width, "best_weight_decay": decay, **final.summary, "fit_seconds": seconds},
-        findings(table, width, decay, final.summary) | optimizer_finding(table, settings),
+        (unlearnt(study) or findings(table, width, decay, final.summary) | cut_short(table))
+        | optimizer_finding(table, settings),
         {"best": ranking.head(5), "configurations": ranking, **final.tables},
         Figures(
             validation=partial(draw.validation_map, ranking),

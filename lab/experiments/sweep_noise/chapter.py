@@ -38,7 +38,8 @@ CHAPTER = Chapter(
         Question(
             text="How does the validation error depend on the second layer's width?",
             answer="width",
-            reason="Noisy inputs hide the fine detail of the series, and what can still be "
+            reason="The first layer is held fixed, by default at the width chosen on the clean "
+            "series. Noisy inputs hide the series' fine detail, and what can still be "
             "predicted is a smoother function. Once the first layer can draw that, a second has "
             "little to add, and the draw of the noise decides which width comes out first.",
             evidence=["width_spread", "width_chosen"],
@@ -60,7 +61,10 @@ CHAPTER = Chapter(
             "close fit is worth and the more decay a network can bear. Early stopping already "
             "makes much of that trade, which leaves decay less to gain than it can lose.",
             evidence=["decay"],
-            figures={"weight_decay.png": "MSE by weight decay: means over all widths and seeds."},
+            figures={
+                "weight_decay.png": "MSE by weight decay: means over all widths and seeds. The two "
+                "blocks are different stretches of the series, so either may be the harder."
+            },
             tables=[Table("weight_decay", "The same means, on validation.")],
         ),
         Question(
@@ -71,8 +75,8 @@ CHAPTER = Chapter(
             "comes from too little capacity, and not where it comes from noise.",
             evidence=["lead"],
             figures={
-                "depth.png": "The mean difference in test MSE, with its 95% interval. An interval "
-                "that covers zero names no winner."
+                "depth.png": "The mean gap in test MSE, with its 95% interval. Below zero, three "
+                "layers are better. An interval that covers zero names no winner."
             },
             tables=[
                 Table(
@@ -98,8 +102,8 @@ CHAPTER = Chapter(
             "epoch at which it stops.",
             figures={
                 "cost.png": "CPU time for one network among 16 on one core, as the quickest of "
-                "several rounds. A fit is an epoch times the mean number of epochs, without "
-                "the validation between them."
+                "several rounds. A fit is an epoch times the mean number of epochs: the "
+                "updates alone, without validation and Lightning's own work."
             },
             tables=[Table("cost", "The same times, with the mean number of epochs.")],
         ),

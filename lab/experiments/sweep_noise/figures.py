@@ -6,8 +6,12 @@ from matplotlib.axes import Axes
 
 from perceptron_lab.forecasting.figures import ranking_band
 from perceptron_lab.output import style
-from perceptron_lab.output.statistics import Band
+from perceptron_lab.output.comparison import mse
+from perceptron_lab.output.labels import where
+from perceptron_lab.output.statistics import Band, mean
 from perceptron_lab.output.style import COLOURS, GREY, INK, Picture
+
+from .findings import AGAINST
 
 
 def _by_noise(table: pd.DataFrame) -> tuple[Picture, list[tuple[Axes, pd.DataFrame]]]:
@@ -58,20 +62,26 @@ def decay_by_noise(means: pd.DataFrame) -> Picture:
         ax.plot(errors.argmin(), errors.min(), "k*", markersize=11, label="best on validation")
         ax.set_xticks(x, [f"{decay:g}" for decay in rows["weight_decay"]], rotation=60)
         ax.set(xlabel="weight decay λ", ylabel="MSE")
-        style.log_scale(ax)
     style.legend(figure)
     return figure
 
 
-def depth(differences: pd.DataFrame) -> Picture:
-    figure, parts = _by_noise(differences)
-    for ax, rows in parts:
-        reach = (rows["mse_high"] - rows["mse_difference"]).replace(np.inf, np.nan)
-        label = "mean over seeds, with its 95% interval; below zero, three layers are better"
-        points = rows["against"], rows["mse_difference"]
-        ax.errorbar(*points, yerr=reach, fmt="o", color=COLOURS["test"], capsize=5, label=label)
-        ax.axhline(0, color=GREY)
-        ax.set(xlim=(-0.5, 1.5), xlabel="targets", ylabel="test MSE, 3 layers − 2")
+def depth(differences: pd.DataFrame, tested: pd.DataFrame) -> Picture:
+    figure, [[ax]] = style.panels(size=(6.5, 3.0))
+    two_layers = where(tested, second_layer=0).groupby("noise")[list(AGAINST)].agg(mean)
+    places, least = np.arange(len(two_layers)), mse("test").least_share
+    ax.axhspan(-least, least, color=GREY, alpha=0.15, linewidth=0, label="too small to matter")
+    ax.axhline(0, color=GREY)
+    for (column, targets), shift, marker in zip(AGAINST.items(), (-0.1, 0.1), "os", strict=True):
+        rows = where(differences, against=targets).set_index("noise").filter(like="mse_")
+        shares = rows.div(two_layers[column], axis=0).replace([np.inf, -np.inf], np.nan)
+        gap, look = shares["mse_difference"], {"color": COLOURS["test"], "capsize": 5}
+        label = f"against {targets} targets"
+        ax.errorbar(places + shift, gap, shares["mse_high"] - gap, fmt=marker, label=label, **look)
+    ax.set_xticks(places, [f"{noise:g}" for noise in two_layers.index])
+    ax.set(xlim=(-0.5, len(places) - 0.5), xlabel="the noise's deviation σ")
+    ax.set_ylabel("test MSE of three layers,\nrelative to two")
+    style.percent_axis(ax)
     style.legend(figure)
     return figure
 

@@ -1,5 +1,7 @@
 """What the sweep over noise and depth shows, in words."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from perceptron_lab.output.wording import edge_warning, listed, number, percent
 
 AGAINST = {"test_mse": "noisy", "clean_test_mse": "clean"}
 """The test errors, by their targets."""
+THREE, TWO = "the three-layer network", "the two-layer network"
 
 
 def depths(tested: pd.DataFrame, noise: float) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -23,7 +26,7 @@ def findings(
 ) -> dict[str, str]:
     """`best` ranks each width at its best decay, and `by_decay` has means over all the widths."""
     found = {"growth": _growth(tested[tested["second_layer"] > 0]), **_depth(tested)}
-    if best["second_layer"].nunique() > 2:
+    if best["second_layer"].nunique() > 2 and table["seed"].nunique() > 1:
         found |= _second_layer(table, best[best["second_layer"] > 0])
     if table["weight_decay"].nunique() > 1:
         found |= _decay(by_decay["val_mse"].unstack("noise"))
@@ -64,14 +67,13 @@ def _second_layer(table: pd.DataFrame, best: pd.DataFrame) -> dict[str, str]:
         first = ranking.iloc[0]
         spreads[noise] = first["val_q3"] / first["val_q1"] - 1
     clear = {noise: width for noise, width in winners.items() if width}
-    verdict = "The second layer's width is mostly chance: no width is clearly better than another."
+    verdict = "Which width is best is mostly chance: none is clearly better than another."
     if clear:
         verdict = f"A width that clearly beats the worst is {_at(pd.Series(clear))}."
         verdict += " Elsewhere the choice is mostly chance." * (len(clear) < len(winners))
     picks = best.groupby("noise")["second_layer"].first()
-    warnings = dict.fromkeys(
-        edge_warning(width, best["second_layer"].unique(), "width", least=1) for width in picks
-    )
+    widths = best["second_layer"].unique()
+    warnings = dict.fromkeys(edge_warning(picks[noise], widths, "width", 1) for noise in clear)
     return {
         "width": f"{verdict} The worst width's mean validation MSE is above the best's by "
         f"{_at(pd.Series(gaps).map(percent))}.",
@@ -107,22 +109,35 @@ def _decay(errors: pd.DataFrame) -> dict[str, str]:
 
 
 def _depth(tested: pd.DataFrame) -> dict[str, str]:
-    names, gaps = ("the three-layer network", "the two-layer network"), {}
-    for noise in tested["noise"].unique():
-        sides = {n: rows["test_mse"] for n, rows in zip(names, depths(tested, noise), strict=True)}
-        gaps[noise] = compare(mse("test"), sides, mean)
-    winners = pd.Series({noise: gap.winner for noise, gap in gaps.items() if gap.winner})
-    verdict = "No: at no level of noise is either ahead by a gap that is both real and matters."
+    def gaps(column: str) -> dict[float, Comparison]:
+        found = {}
+        for noise in tested["noise"].unique():
+            sides = zip((THREE, TWO), (rows[column] for rows in depths(tested, noise)), strict=True)
+            found[noise] = compare(mse("test"), dict(sides), mean)
+        return found
+
+    noisy = gaps("test_mse")
+    winners = pd.Series({noise: gap.winner for noise, gap in noisy.items() if gap.winner})
+    verdict = "No: neither is clearly better at any level of noise."
     if len(winners):
         verdict = f"The clear winner is {_at(winners)}."
-        verdict += " Elsewhere there is none." * (len(winners) < len(gaps))
+        verdict += " Elsewhere there is none." * (len(winners) < len(noisy))
+    elif tested["seed"].nunique() == 1:
+        verdict = "One seed cannot tell."
+    return {
+        "depth": f"{verdict} {_leads(noisy, 'noisy')}",
+        "lead": _leads(gaps("clean_test_mse"), "clean"),
+    }
 
+
+def _leads(gaps: Mapping[float, Comparison], targets: str) -> str:
     def lead(gap: Comparison) -> str:
-        kind = "real" if gap.winner else "real but too small to matter"
-        share = percent(1 - gap.values[0] / gap.values[1])
-        return f"{gap.names[0]} by {share} ({kind if gap.is_real else 'within chance'})"
+        if any(gap.failures):
+            return "unknown, since networks diverged,"
+        kind = "real" if gap.winner else "real, but too small to matter"
+        two, three = gap.values if gap.names[0] == TWO else gap.values[::-1]
+        share = f"{percent(abs(three / two - 1))} {'lower' if three < two else 'higher'}"
+        return f"{share} ({kind if gap.is_real else 'within chance'})"
 
-    leads = pd.Series({noise: lead(gap) for noise, gap in gaps.items() if not any(gap.failures)})
-    return {"depth": verdict} | (
-        {"lead": f"The lower mean test MSE goes to {_at(leads)}."} if len(leads) else {}
-    )
+    leads = pd.Series({noise: lead(gap) for noise, gap in gaps.items()})
+    return f"Against {targets} targets, the three-layer network's mean test MSE is {_at(leads)}."

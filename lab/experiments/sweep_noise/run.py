@@ -10,6 +10,7 @@ from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.engine.history import Study
 from perceptron_lab.experiments.mackey_method import series_method, training_method
+from perceptron_lab.experiments.unlearnt import cut_short, unlearnt
 from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
@@ -66,12 +67,8 @@ def run(settings: SweepNoise) -> Result:
             "chosen": scores.to_dict("records"),
             "differences": differences.to_dict("records"),
         },
-        {
-            **findings(table, tested, best, by_decay),
-            "cost": cost_finding(cost),
-            **divergences(table),
-        }
-        | optimizer_finding(table, settings),
+        (unlearnt(study) or findings(table, tested, best, by_decay) | cut_short(table))
+        | {"cost": cost_finding(cost), **divergences(table), **optimizer_finding(table, settings)},
         {
             "chosen": scores,
             "differences": differences,
@@ -84,7 +81,7 @@ def run(settings: SweepNoise) -> Result:
             growth=partial(draw.growth, tested),
             second_layer=partial(draw.second_layer, best),
             weight_decay=partial(draw.decay_by_noise, by_decay.reset_index()),
-            depth=partial(draw.depth, differences),
+            depth=partial(draw.depth, differences, tested),
             cost=partial(draw.cost, cost),
         ),
         method=_method(settings, first, *table.iloc[0][["optimizer", "lr"]]),

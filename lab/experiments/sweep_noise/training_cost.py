@@ -16,8 +16,8 @@ from perceptron_lab.models.solvers import make_optimiser
 from perceptron_lab.output.labels import layers_label, where
 from perceptron_lab.output.wording import number
 
-NETWORKS, ROUNDS = 16, 4
-EPOCHS = {"lm": 6, "adam": 60, "sgd": 60}
+NETWORKS, ROUNDS = 16, 3
+EPOCHS = {"lm": 3, "adam": 30, "sgd": 30}
 """Enough to outweigh the cost of a call."""
 
 
@@ -73,9 +73,9 @@ def cost_finding(cost: pd.DataFrame) -> str:
         return f"{last[column] / first[column]:.1f} times"
 
     return (
-        f"From one hidden layer of {first['layers']} to the {shape_name(last['layers'])} network "
-        f"the weights grow {rise('weights')}, from {first['weights']} to {last['weights']}. An "
-        f"epoch of plain backprop then takes {rise('backprop_ms_per_epoch')} as long, and a whole "
-        f"fit, as trained here, {rise('ms_per_fit')}: {number(last['ms_per_fit'])} ms a network, "
-        f"against {number(first['ms_per_fit'])} ms."
+        f"An epoch of plain backprop takes {rise('backprop_ms_per_epoch')} as long in the "
+        f"{shape_name(last['layers'])} network as with one hidden layer of {first['layers']}. It "
+        f"has {rise('weights')} as many weights, {last['weights']} against {first['weights']}. A "
+        f"whole fit, as trained here, takes {rise('ms_per_fit')} as long: "
+        f"{number(last['ms_per_fit'])} ms a network, against {number(first['ms_per_fit'])} ms."
     )

@@ -12,7 +12,7 @@ CHAPTER = Chapter(
             answer="rate",
             reason="The error surface is steep in a few directions and nearly flat in most. The "
             "steep ones set the largest η that does not overshoot, and the flat ones the number of "
-            "epochs needed. Too small a rate therefore looks like convergence long before it is.",
+            "epochs needed. With too small a rate, the curve looks level long before its end.",
             evidence=["adam_rate"],
             figures={
                 "rates.png": "Left: the median validation MSE by epoch. Right: the median at each "

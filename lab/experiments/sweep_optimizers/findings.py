@@ -4,9 +4,18 @@ import numpy as np
 import pandas as pd
 
 from perceptron_lab.experiments.mackey_method import OPTIMIZERS
+from perceptron_lab.experiments.unlearnt import cut_short
 from perceptron_lab.output.comparison import compare, mse
 from perceptron_lab.output.labels import where
-from perceptron_lab.output.wording import count, edge_warning, listed, number, sentence, some_of
+from perceptron_lab.output.wording import (
+    answer,
+    count,
+    edge_warning,
+    listed,
+    number,
+    sentence,
+    some_of,
+)
 
 
 def findings(table: pd.DataFrame, trials: pd.DataFrame, best: pd.Series) -> dict[str, str]:
@@ -17,22 +26,24 @@ def findings(table: pd.DataFrame, trials: pd.DataFrame, best: pd.Series) -> dict
             found[key] = _rates(rows.set_index("lr"), OPTIMIZERS[optimizer], seeds)
     if len(best) > 1:
         rows = trials.loc[best].sort_values("ms_per_fit")
+        names = rows["optimizer"].map(OPTIMIZERS)
+        quickest, lowest = names.iloc[0], names[rows["val_mse"].idxmin()]
         scores = listed(
-            f"{OPTIMIZERS[row.optimizer]} {number(row.val_mse)} in {number(row.ms_per_fit)} ms"
-            for row in rows.itertuples()
+            f"{number(row.val_mse)} in {number(row.ms_per_fit)} ms with {name}"
+            for name, row in zip(names, rows.itertuples(), strict=True)
         )
-        quickest = OPTIMIZERS[rows["optimizer"].iloc[0]]
-        found["optimizers"] = sentence(
-            f"{quickest} stops soonest. Each at its best rate, the median validation MSE and the "
-            f"time for a network are: {scores}"
+        found["optimizers"] = answer(
+            f"{quickest} takes the least time, and {'also' if lowest == quickest else lowest} "
+            "reaches the lowest validation error",
+            f"Each at its best rate, a network reaches a median validation MSE of {scores}.",
         )
         for place, other in enumerate(rows.index[1:], start=1):
             sides = {
-                OPTIMIZERS[rows["optimizer"][trial]]: where(table, trial=trial)["test_mse"]
+                names[trial]: where(table, trial=trial)["test_mse"]
                 for trial in (rows.index[0], other)
             }
             found[f"test_{place}"] = compare(mse("test"), sides).told()
-    return found
+    return found | cut_short(table[table["trial"].isin(best)])
 
 
 def _rates(rows: pd.DataFrame, name: str, seeds: int) -> str:
@@ -40,16 +51,19 @@ def _rates(rows: pd.DataFrame, name: str, seeds: int) -> str:
     if np.isinf(errors.min()):
         return sentence(f"{name} diverges at every rate tried")
     best, slowest = errors.idxmin(), errors.index[0]
+    verdict = f"{name} does best at" if len(errors) > 1 else f"{name} was tried only at"
     parts = [
-        f"{name} does best at η = {best:g}, with a median validation MSE of "
-        f"{number(errors[best])} after {count(rows['epochs'][best], 'epoch')}"
+        f"its median validation MSE there is {number(errors[best])}, after "
+        f"{count(rows['epochs'][best], 'epoch')}"
     ]
-    if cut_short := rows["cut_short"][best]:
-        parts[0] += f", where the epoch limit ended {some_of(cut_short, seeds, 'run')}"
+    if limited := rows["cut_short"][best]:
+        parts[0] += f", though the epoch limit ended {some_of(limited, seeds, 'run')}"
     if slowest < best and np.isfinite(errors[slowest]):
         ending = "is cut short by the limit" if rows["cut_short"][slowest] > seeds / 2 else "ends"
         parts.append(f"at η = {slowest:g} it {ending} at {number(errors[slowest])}")
     if len(unstable := rows[rows["diverged"] > 0]):
         lost = some_of(unstable["diverged"].iloc[0], seeds, "run")
         parts.append(f"at η = {unstable.index[0]:g} it diverges in {lost}")
-    return " ".join(map(sentence, parts)) + edge_warning(best, errors.index, "rate")
+    return " ".join(map(sentence, [f"{verdict} η = {best:g}", *parts])) + edge_warning(
+        best, errors.index, "rate"
+    )

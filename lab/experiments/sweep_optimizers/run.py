@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from perceptron_lab.engine.history import History
+from perceptron_lab.engine.history import History, Study
 from perceptron_lab.engine.listeners import unheard
 from perceptron_lab.experiments.mackey_method import (
     OPTIMIZERS,
@@ -17,6 +17,7 @@ from perceptron_lab.experiments.mackey_method import (
     limits,
     series_method,
 )
+from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
@@ -79,7 +80,7 @@ def run(settings: SweepOptimizers) -> Result:
         settings,
         table,
         {"best": trials.loc[best, shown].to_dict("records")},
-        findings(table, trials, best),
+        unlearnt(Study([h for h in histories.values() if h])) or findings(table, trials, best),
         {"optimizers": trials[shown].replace({"optimizer": OPTIMIZERS}).reset_index(drop=True)},
         Figures(
             rates=partial(draw.rates, trials, curves),
@@ -103,7 +104,7 @@ def _timed(
         started = time.process_time()
         history = train_candidates([candidate], training, "{trial}").pick()
         milliseconds = 1000 * (time.process_time() - started) / settings.seeds
-        return history, history.table.assign(ms_per_fit=round(milliseconds, 1))
+        return history, history.table.assign(ms_per_fit=float(f"{milliseconds:.3g}"))
     labels = grid(seed=settings.seed_range).assign(**candidate.labels, optimizer=optimizer, lr=lr)
     return None, labels.assign(status=Status.DIVERGED.value)
 

@@ -22,7 +22,7 @@ class SweepOptimizers(Mackey):
 
     name = "sweep_optimizers"
     optimizer: Optimizers = ("sgd", "adam", "lm")  # type: ignore[assignment]
-    lr: Rates = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # type: ignore[assignment]
+    lr: Rates = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)  # type: ignore[assignment]
     layers: Layers = (8, 6)
     weight_decay: Annotated[float, Flag(DECAY, 0)] = 1e-5
     seeds: Seeds = 8

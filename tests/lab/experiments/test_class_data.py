@@ -17,9 +17,12 @@ RAY = pd.DataFrame(
 RAY["label"] = np.repeat(["near", "far"], 30)
 
 
-def test_the_four_points_of_xor_are_learnt():
-    result = lab.fit_two_layer(data=XOR, target="label", layers=8, seeds=3, batch_size="full")
-    assert result.table["train_error"].tolist() == [0, 0, 0]
+def test_the_four_points_of_xor_are_learnt_by_every_width_asked_for_and_nothing_is_called_a_test():
+    result = lab.fit_two_layer(data=XOR, target="label", layers=(4, 5, 9), seeds=4)
+    assert (result.table["train_error"] == 0).all()
+    assert result.tables["overview"]["hidden_units"].tolist() == [4, 5, 9] * 2
+    for table in result.table, *result.tables.values():
+        assert table.filter(like="test").columns.empty
 
 
 def test_a_network_without_a_bias_fails_on_off_centre_points(tmp_path):

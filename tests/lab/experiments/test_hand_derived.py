@@ -44,20 +44,18 @@ def test_the_single_layer_rules_behave_as_the_theory_says(perceptron):
 
 
 def test_the_single_layer_findings_tell_divergence_from_slowness(perceptron):
-    assert (
-        "at η = 0.005, batch learning diverged in all 4 runs, while" in perceptron.findings["mode"]
-    )
+    verdict, details = perceptron.findings["mode"].split(". ")
+    assert verdict.endswith("only sequential learning converges")
+    assert "at η = 0.005, batch learning diverged in all 4 runs, while" in details
     assert "too small to matter" in perceptron.findings["mode_delta"]
     assert "none of the 4 perceptrons converged" in perceptron.findings["training"]
     assert "would average 81.9%" in perceptron.findings["close"]  # Φ(0.5/√0.3)
 
 
-def test_nothing_is_concluded_from_networks_that_never_got_there():
-    slow = lab.fit_perceptron(epochs=1, lr=1e-9, seeds=5).findings
-    assert slow["speed"].count("had not converged after 1 epoch in") == 2
-    stuck = lab.fit_two_layer(epochs=3, lr=1e-9, seeds=3, layers=(1, 2), points=20).findings
-    assert "no width can be named" in stuck["smallest"]
-    assert "converged in" not in stuck["epochs"] + stuck["mode_converged_epoch"]
+def test_epochs_are_not_compared_where_a_rule_has_not_converged():
+    found = lab.fit_perceptron(epochs=3, lr=0.001, seeds=3, batch_size=1).findings
+    assert found["speed"].startswith("Only the perceptron rule converges.")
+    assert "the delta rule had not converged after 3 epochs in all 3 runs" in found["speed"]
 
 
 def test_hidden_units_are_counted_by_most_seeds_and_long_training_overfits():
@@ -65,6 +63,8 @@ def test_hidden_units_are_counted_by_most_seeds_and_long_training_overfits():
     separating = {"overlapping": None, "two lobes": None, "XOR": 2}
     assert result.summary["smallest_separating_width"] == separating
     assert result.summary["sufficient_width"]["overlapping"] == 1
+    assert "2 hidden units on XOR, 3 on the two lobes and 1 on" in result.findings["smallest"]
+    assert result.findings["size"].startswith("Width hardly matters on the overlapping classes; m")
     short, long = (
         where(result.tables[name], data="overlapping", hidden_units=16).iloc[0]
         for name in ("widths", "long")
@@ -186,13 +186,17 @@ def test_divergence_of_some_is_reported_and_every_picture_still_draws(run, setti
     json.loads((tmp_path / "summary.json").read_text(), parse_constant=pytest.fail)
 
 
-@pytest.mark.parametrize("run", [lab.fit_perceptron, lab.fit_two_layer])
-@pytest.mark.parametrize("rows", [100, 150], ids=["two classes", "three classes"])
-def test_the_users_own_table_is_classified(run, rows, tmp_path):
+@pytest.mark.parametrize(
+    ("run", "rows", "settings"),
+    [(lab.fit_perceptron, 100, {"lr": 0.003}), (lab.fit_two_layer, 150, {"layers": 4})],
+    ids=["two classes", "three classes"],
+)
+def test_the_users_own_table_is_classified(run, rows, settings, tmp_path):
     iris = load_iris()
     frame = pd.DataFrame({"$a_$": 1000 * iris.data[:, 2], "b": iris.data[:, 3]})
     frame.assign(kind=np.array(["$^$", "=x", "z"])[iris.target])[:rows].to_csv(tmp_path / "in.csv")
-    result = run(data=tmp_path / "in.csv", target="kind", seeds=2, epochs=40, out=tmp_path / "run")
+    flags = {"target": "kind", "seeds": 2, "epochs": 40, **settings}
+    result = run(data=tmp_path / "in.csv", out=tmp_path / "run", **flags)
     assert result.table["test_error"].median() < (0.02 if rows == 100 else 0.3)
     for name in result.animations:
         with Image.open(tmp_path / "run" / f"{name}.gif") as gif:

@@ -105,13 +105,13 @@ def test_the_noise_study_pairs_its_seeds_and_does_not_leak():
 
 
 def test_optimisers_are_compared_and_a_rate_that_diverges_is_counted(tmp_path):
-    result = lab.sweep_optimizers(lr=(0.01, 0.1, 1e6), seeds=2, epochs=40, layers=4, out=tmp_path)
+    result = lab.sweep_optimizers(lr=(0.01, 0.1, 1e300), seeds=2, epochs=40, layers=4, out=tmp_path)
     rows = result.tables["optimizers"]
     assert where(rows, optimizer="plain backprop")["diverged"].tolist() == [0, 0, 2]
     assert rows["val_mse"].idxmin() == len(rows) - 1  # Levenberg–Marquardt
     assert rows["test_mse"].count() == 3
     assert "does best at η = 0.1" in result.findings["rate"]
-    assert "At η = 1e+06 it diverges in both runs" in result.findings["rate"]
+    assert "At η = 1e+300 it diverges in both runs" in result.findings["rate"]
     assert (tmp_path / "tensorboard" / "lr 0.1, plain backprop").is_dir()
     with pytest.raises(FloatingPointError):
         lab.sweep_optimizers(optimizer="sgd", lr=1e6, seeds=1, epochs=40)

@@ -35,6 +35,20 @@ def test_one_bad_seed_of_the_worse_side_does_not_hide_the_gap():
     assert compare(mse("test"), {"B": 2 * good * [50, *[1] * 9], "A": good}).winner == "A"
 
 
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        ([20, 21, 22], "A is quicker"),
+        ([10, 11, 12], "level"),
+        ([2, 12, 40], "the seeds show no clear difference"),
+        ([1, 1, np.nan], "A is safer"),
+    ],
+)
+def test_a_verdict_tells_a_lead_from_a_tie_from_too_few_seeds(other, verdict):
+    gap = compare(EPOCHS, {"A": [10, 11, 12], "B": other})
+    assert gap.verdict("{} is quicker", "level") == verdict
+
+
 def test_one_seed_names_no_winner():
     gap = compare(mse("test"), {"A": [1], "B": [9]})
     assert (gap.winner, gap.told()[:20]) == (None, "One seed cannot rank")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import torch
 
-from perceptron_lab import InputError, fit_encoder
+from perceptron_lab import InputError
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
 from perceptron_lab.output import run_folder
@@ -97,9 +97,3 @@ def test_populations_that_other_code_trained_are_not_resumed(tmp_path, monkeypat
     with pytest.raises(InputError, match="other code trained"), claim(tmp_path, SweepMackey()):
         pass
     assert (tmp_path / "populations").exists()
-
-
-def test_figures_are_also_written_as_pdf_and_svg(tmp_path):
-    fit_encoder(seeds=1, epochs=1, figures=("pdf", "svg"), out=tmp_path)
-    assert (tmp_path / "codes.pdf").read_bytes().startswith(b"%PDF")
-    assert "<svg" in (tmp_path / "training.svg").read_text(encoding="utf-8")

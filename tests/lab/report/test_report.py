@@ -122,11 +122,12 @@ def test_every_link_of_the_archives_task_page_leads_to_a_file(folder):
 
 
 def test_the_archives_code_runs_and_an_edited_rule_is_not_given_the_old_results(report, tmp_path):
-    report(only="fit-encoder", zip=True, figures="svg")
+    report(only="fit-encoder", zip=True, figures=("svg", "pdf"))
     with ZipFile(tmp_path / "mine" / "report.zip") as archive:
         archive.extractall(tmp_path)
     code = tmp_path / "code" / "perceptron_lab"
-    assert (tmp_path / "figures" / "fit_encoder" / "codes.svg").is_file()
+    assert b"<svg" in (tmp_path / "figures" / "fit_encoder" / "codes.svg").read_bytes()
+    assert (tmp_path / "figures" / "fit_encoder" / "codes.pdf").read_bytes().startswith(b"%PDF")
     assert not (code / "experiments" / "fit_bell" / "run.py").exists()
 
     def after_editing(name):
@@ -136,7 +137,7 @@ def test_the_archives_code_runs_and_an_edited_rule_is_not_given_the_old_results(
         return subprocess.check_output([*program, *command], cwd=code.parent, text=True)
 
     assert re.search(r"fit_encoder +reused", after_editing("experiments/fit_encoder/chapter.py"))
-    assert re.search(r"fit_encoder +ran", after_editing("models/rules.py"))
+    assert "fit_encoder again, since the code has changed" in after_editing("models/rules.py")
 
 
 def test_the_notebook_runs_and_shows_its_figures(monkeypatch, tmp_path):

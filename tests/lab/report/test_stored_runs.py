@@ -40,7 +40,7 @@ def test_the_report_trains_a_stored_run_again_with_its_settings_and_says_why(sto
     settings = Report(only="sweep-mackey", use=[stored / "finished"], out=tmp_path / "report")
     assert "sweep_mackey again, since the code has changed" in str(runner.run(settings))
     page = (tmp_path / "report" / "report.html").read_text(encoding="utf-8")
-    assert "phi units" in page
+    assert "Hidden units are φ(x)" in page
     then, now = (
         pd.read_csv(run / "results.csv")[["width", "weight_decay", "seed"]]
         for run in (stored / "finished", tmp_path / "report" / "sweep_mackey")
