@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from perceptron_lab import __version__
 from perceptron_lab.experiments.registry import EXPERIMENTS
 from perceptron_lab.output.files import atomically
 from perceptron_lab.output.sources import PACKAGE, sources
@@ -51,11 +52,18 @@ def pack(path: Path, html: str, chapters: Sequence[Filled]) -> None:
         archive.writestr("tasks.html", page.render("tasks", chapters=chapters, tasks=tasks))
         archive.writestr("README.md", INSTRUCTIONS.format(commands=lines, program=PROGRAM))
         archive.writestr("code/requirements.txt", "\n".join(needs) + "\n")
+        archive.writestr(f"{CODE}.dist-info/METADATA", _metadata(needs))
         for name, source in _code(chapters):
             archive.write(source, name)
         for filled in chapters:
             for name in filled.run.summary["files"]:
                 archive.write(filled.run.folder / name, _place(filled, name))
+
+
+def _metadata(needs: Sequence[str]) -> str:
+    """With it, the unpacked code knows its requirements uninstalled, and can pack its own ZIP."""
+    fields = ["Metadata-Version: 2.1", "Name: perceptron-lab", f"Version: {__version__}"]
+    return "\n".join([*fields, *(f"Requires-Dist: {need}" for need in needs), ""])
 
 
 def _place(filled: Filled, name: str) -> str:

@@ -50,6 +50,11 @@ class Section:
     evidence: list[str]
     exhibits: list[Exhibit]
 
+    @property
+    def verdict(self) -> str:
+        """The answer's first sentence, which stands alone in the summary."""
+        return re.split(r"(?<=\.) ", self.answer or "", maxsplit=1)[0]
+
 
 @dataclass(frozen=True)
 class Filled:

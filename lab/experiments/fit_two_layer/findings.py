@@ -100,8 +100,8 @@ def _widths_needed(sets: Mapping[str, pd.DataFrame]) -> str:
             f"{on(name)}, that leaves no training error in "
             f"{some_of(solved.sum(), len(solved), 'run')}."
             if shares[width] == 0
-            else f"{on(name)}, a median of {percent(shares[width])} training errors remain: most "
-            "samples are not separated at any width."
+            else f"{on(name)}, a median of {percent(shares[width])} training errors remain, and no "
+            "width removes them all in most runs."
             + edge_warning(width, shares.index, "width", least=1)
         )
     verdict = f"to do as well as any width, it takes {listed(widths)}" if widths else None

@@ -19,7 +19,7 @@ def validation_map(ranking: pd.DataFrame) -> Picture:
     notes = errors.map(lambda error: f"{error:.2e}" if np.isfinite(error) else "diverged")
     style.heat_map(ax, errors, "median validation MSE", notes=notes.to_numpy())
     deep = ranking[ranking["second_layer"] > 0]
-    for place, colour, label in (0, COLOURS["val"], "best"), (-1, style.RED, "worst"):
+    for place, colour, label in (0, COLOURS["val"], "best"), (-1, style.INK, "worst"):
         row, column = deep.iloc[place][["first_layer", "second_layer"]]
         style.frame(ax, errors, row, column, colour, f"{label} with two hidden layers")
     ax.set(xlabel="units in the second layer (0: none)", ylabel="units in the first layer")
