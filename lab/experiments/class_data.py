@@ -98,7 +98,7 @@ class OwnData(ClassData):
         baseline = (
             f"As far as {counts.sum():,.0f} rows can tell, the networks are {verdict} the largest "
             f"class: always answering {self.classes[counts.argmax()]} makes {guessing:.1%} errors, "
-            f"and the best configuration {best:.1%} on "
+            f"and the best configuration a mean of {best:.1%} on "
             f"{'the test rows' if self.has_test_set else 'the rows that it learnt'}."
         )
         return {"baseline": baseline, "data": self.note or ""}

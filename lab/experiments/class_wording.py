@@ -66,6 +66,6 @@ def modes_method(settings: Classification) -> str:
     )
 
 
-def seeds_method(settings: Classification) -> str:
-    points = "its own points" if settings.data is None else "its own split"
-    return seeds_used(settings.seed_range, f"{points} and initial weights, shared by all variants")
+def seeds_method(settings: Classification, data: ClassData) -> str:
+    rows = "points and " if settings.data is None else "split and " * data.has_test_set
+    return seeds_used(settings.seed_range, f"its own {rows}initial weights, shared by all variants")

@@ -24,7 +24,7 @@ INSTRUCTIONS = """\
 - `report.html` is the report. It opens offline.
 - `tasks.html` leads from each task to its code, figures and tables.
 - `figures/` and `tables/` hold each experiment's files; `results.csv` has a row for each network.
-- `code/` holds what these experiments need, and any notebook. To open that, install JupyterLab.
+- `code/` holds what the commands below need, and no others. For a notebook, install JupyterLab.
 
 With Python 3.11 or later:
 
@@ -87,7 +87,9 @@ def _code(chapters: Sequence[Filled]) -> Iterator[tuple[str, Path]]:
         if source.suffix in (".css", ".jinja"):
             yield f"{CODE}/report/{source.name}", source
     for notebook in (name for filled in chapters for name in filled.chapter.notebooks):
-        yield f"code/{notebook}", Path(str(files(f"{PACKAGE}.docs") / notebook))
+        source = Path(str(files(f"{PACKAGE}.docs") / notebook))
+        yield f"code/{notebook}", source  # beside the package, which it can then import
+        yield f"{CODE}/docs/{notebook}", source  # where the unpacked code looks for it
 
 
 def _tasks(filled: Filled) -> dict[str, list[str]]:

@@ -44,7 +44,8 @@ NOISE_SHARE = 0.1
 
 def run(settings: FitBell) -> Result:
     surface, widths = surface_of(settings.function), sorted(settings.layers)
-    noise = NOISE_SHARE * surface.scale if settings.noise is None else settings.noise
+    usual_noise = float(f"{NOISE_SHARE * surface.scale:.2g}")
+    noise = usual_noise if settings.noise is None else settings.noise
     shown = min(widths, key=lambda width: abs(width - SHOWN_WIDTH))
     frames = thinning(settings.epochs, 30)
     planned = (

@@ -66,7 +66,7 @@ def run(settings: FitPerceptron) -> Result:
         findings=(unlearnt(rules) or findings(settings, data, rules.table, rate))
         | data.findings(rules.table, ["optimizer", "batch_size", "lr", "bias"]),
         tables={"rules": where(overview, lr=rate), "rates": overview},
-        method=data_method(settings, data, generated) | _method(settings, rates, rate),
+        method=data_method(settings, data, generated) | _method(settings, data, rates, rate),
         figures=Figures(
             learning_curves=partial(draw.learning_curves, rules, bias),
             convergence=partial(draw.convergence, main, settings.epochs),
@@ -155,7 +155,9 @@ def _overview(table: pd.DataFrame) -> pd.DataFrame:
     return overview.reset_index().sort_values("data", key=lambda c: c.map(order), kind="stable")
 
 
-def _method(settings: FitPerceptron, rates: list[float], rate: float) -> dict[str, str]:
+def _method(
+    settings: FitPerceptron, data: ClassData, rates: list[float], rate: float
+) -> dict[str, str]:
     bias = "no bias" if settings.no_bias else f"a bias (at η = {rate:g} also without)"
     return {
         "Network": f"A single layer with {bias}. The initial weights are normal, with deviation "
@@ -165,5 +167,5 @@ def _method(settings: FitPerceptron, rates: list[float], rate: float) -> dict[st
         "Rate": f"η = {listed(rates)}.",
         "Stopping": f"After {count(settings.epochs, 'epoch')}; the perceptron rule also stops when "
         "no training error is left. A network has converged once it makes no more training errors.",
-        "Seeds": seeds_method(settings),
+        "Seeds": seeds_method(settings, data),
     }

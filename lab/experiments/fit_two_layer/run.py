@@ -80,7 +80,7 @@ def run(settings: FitTwoLayer) -> Result:
             hidden_size=partial(draw.hidden_size, study.table, sizes, blocks),
         ),
         method=data_method(settings, data, generated)
-        | _method(settings, rate, long_epochs if trains_longer else None),
+        | _method(settings, data, rate, long_epochs if trains_longer else None),
     )
     if data.has_test_set:
         result.figures.drawings["overfitting"] = partial(draw.overfitting, longest, long_size)
@@ -125,7 +125,9 @@ def _overview(table: pd.DataFrame, long: pd.DataFrame | None, data: ClassData) -
     return overview.loc[list(data.splits)].reset_index()
 
 
-def _method(settings: FitTwoLayer, rate: float, long_epochs: int | None) -> dict[str, str]:
+def _method(
+    settings: FitTwoLayer, data: ClassData, rate: float, long_epochs: int | None
+) -> dict[str, str]:
     again = f" Batch learning is also run for {count(long_epochs, 'epoch')}." if long_epochs else ""
     return {
         "Network": f"One hidden layer of {listed(sorted(settings.layers), 'or')} units, "
@@ -137,5 +139,5 @@ def _method(settings: FitTwoLayer, rate: float, long_epochs: int | None) -> dict
         "Stopping": f"After {count(settings.epochs, 'epoch')}.{again} A network has converged once "
         f"its training MSE has made {1 - SETTLED:.0%} of its whole fall, provided that it then "
         "stays there for twice as long again.",
-        "Seeds": seeds_method(settings),
+        "Seeds": seeds_method(settings, data),
     }

@@ -197,7 +197,7 @@ def test_the_users_own_table_is_classified(run, rows, settings, tmp_path):
     frame.assign(kind=np.array(["$^$", "=x", "z"])[iris.target])[:rows].to_csv(tmp_path / "in.csv")
     flags = {"target": "kind", "seeds": 2, "epochs": 40, **settings}
     result = run(data=tmp_path / "in.csv", out=tmp_path / "run", **flags)
-    assert result.table["test_error"].median() < (0.02 if rows == 100 else 0.3)
+    assert where(result.table, bias=True)["test_error"].median() < (0.02 if rows == 100 else 0.3)
     for name in result.animations:
         with Image.open(tmp_path / "run" / f"{name}.gif") as gif:
             assert gif.n_frames > 10

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -136,8 +137,12 @@ def test_the_archives_code_runs_and_an_edited_rule_is_not_given_the_old_results(
     def after_editing(name):
         (code / name).write_text((code / name).read_text("utf-8") + "EDITED = True\n", "utf-8")
         command = "report", "--quick", "--only", "fit-encoder", "--runs", tmp_path / "mine"
-        program = sys.executable, "-m", "perceptron_lab.scripts.main"
-        return subprocess.check_output([*program, *command], cwd=code.parent, text=True)
+        # Without `site`, an editable install cannot supply what the archive lacks.
+        program = sys.executable, "-S", "-m", "perceptron_lab.scripts.main"
+        libraries = os.environ | {"PYTHONPATH": str(Path(nbformat.__file__).parents[1])}
+        return subprocess.check_output(
+            [*program, *command, "--zip"], cwd=code.parent, env=libraries, text=True
+        )
 
     assert re.search(r"fit_encoder +reused", after_editing("experiments/fit_encoder/chapter.py"))
     assert "fit_encoder again, since the code has changed" in after_editing("models/rules.py")
