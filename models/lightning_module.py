@@ -182,7 +182,7 @@ class MLPModule(LightningModule):
 
     def on_train_start(self) -> None:
         """The one batch of each of our loaders never changes, so it is standardised only once."""
-        loaders = self.trainer.train_dataloader, self.trainer.val_dataloaders
+        loaders: list[Any] = [self.trainer.train_dataloader, self.trainer.val_dataloaders]
         self._adopt_scaling(loaders[0])
         batches = [loader.batch for loader in loaders if hasattr(loader, "standardiser")]
         self._prepared = [(batch, self.patterns(batch)) for batch in batches]

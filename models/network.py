@@ -122,7 +122,9 @@ def activation_of(unit: Unit) -> Activation:
     if not isinstance(unit, str):
         return unit
     forward, backward = ACTIVATIONS[unit]
-    return Activation(Elementwise(forward) if unit in SLOW_IN_TORCH else forward, backward)
+    if unit in SLOW_IN_TORCH:
+        forward = Elementwise(forward)  # type: ignore[assignment]
+    return Activation(forward, backward)
 
 
 def _last_outputs(network: Network, X: Tensor) -> Tensor:

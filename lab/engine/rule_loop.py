@@ -100,7 +100,7 @@ class RuleJob(Job):
             elif epoch < mark:
                 rule.repeat(mark - epoch, X, T, self.batch_size)
             epoch = mark
-            tell(monitor.review(epoch, self.errors(rule.network, data), self.marks[-1]))
+            tell(monitor.review(epoch, self.errors(rule, data), self.marks[-1]))
             if monitor.finished:
                 break
         return monitor.history(self.labels)
@@ -113,8 +113,9 @@ class RuleJob(Job):
         decays = self.labels["weight_decay"].to_numpy() * (1 - train.padding.cpu().numpy().ravel())
         return self.rule(network, rates, weight_decay=decays)
 
-    def errors(self, network: Network, data: Mapping[str, "Stack"]) -> dict[str, Tensor]:
+    def errors(self, rule: Rule, data: Mapping[str, "Stack"]) -> dict[str, Tensor]:
         """The curves' values by name, the training loss first."""
+        network = rule.network
         errors: dict[str, Tensor] = {}
         for name, (X, T, padding) in data.items():
             if name == "train" and self.train_sample:

@@ -112,8 +112,11 @@ class Estimator(BaseEstimator):
         state = {k: v for k, v in vars(rule).items() if torch.is_tensor(v) and k not in settings}
         self._momentum = {type(rule): state}
 
-    def _train(self, rule: Rule, stopping: Stopping, cool: bool, resumes: bool, **job: Any) -> None:
-        """With `resumes`, a fit that meets `max_iter` is left as it stands, to be continued."""
+    def _train(self, rule: Rule, stopping: Stopping, cool: bool, resumes: bool, **job: Any) -> int:
+        """Keeps the network of the best group, and returns that group's number.
+
+        With `resumes`, a fit that meets `max_iter` is left as it stands, to be continued.
+        """
         audience: list[Listener] = [Cooling(rule, stopping)] if cool else []
         start = self._resume(rule).network
         labels = pd.DataFrame({"seed": self._seed + self.t_, "lr": rule.lr.ravel().numpy()})
@@ -133,17 +136,23 @@ class Estimator(BaseEstimator):
                 history = train(planned)
             except FloatingPointError:
                 raise FloatingPointError(DIVERGED) from None
-        unfinished = history.table["status"][0] == Status.EPOCH_LIMIT
+        best = int(history.table[stopping.best][:: planned.copies].fillna(np.inf).argmin())
+        history = history.take(np.array([best * planned.copies]))
+        [(status, epochs)] = history.table[["status", "epochs"]].to_numpy()
+        if status == Status.DIVERGED:
+            raise FloatingPointError(DIVERGED)
+        unfinished = status == Status.EPOCH_LIMIT
         if unfinished and resumes:
             self._suspend(rule)
         else:
             self._momentum = {}
-        curves = {name: curve[:, 0].tolist() for name, curve in history.curves.items()}
+        curves = {name: curve[: epochs + 1, 0].tolist() for name, curve in history.curves.items()}
         rows = planned.data(labels)["train"][0].inputs.shape[1]
         self._record(rule.network if unfinished and resumes else history.network, curves, rows)
         if unfinished and stopping.patience:
             message = f"max_iter={self.max_iter} was reached before training converged: raise it"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        return best
 
     @one_thread()
     def _one_epoch(

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.engine.monitor import Stopping
@@ -24,6 +23,7 @@ from .base import Estimator, Seed
 from .checks import choice, positive, within
 from .rows import Rows
 from .training import PENALISED
+from .validation import Blocks, ranked, sparing, with_folds
 from .weighting import Weighted, measures_for, with_factors
 
 RATE, FULL_RATE_UP_TO = 0.02, 40
@@ -35,10 +35,11 @@ FEWEST_FOR_PRIOR = 500
 PATIENT_UPDATES = {"adam": 30, "lm": 10, "sgd": 300}
 """`n_iter_no_change="auto"` waits for about this many updates. Plain descent crawls on plateaus."""
 
-FEW_ROWS, FEW_INPUTS, FOLDS = 300, 100, 4
-"""A tenth of so few rows would be a noisy judge, and be missed in training. So the network trains
-on all of them, and beside it a copy for each fold finds the epoch at which to stop. With few
-inputs the copies cost little."""
+FEW_ROWS, FEW_INPUTS = 300, 100
+"""A tenth of so few rows would be a noisy judge, and be missed in training, so folds take turns.
+With few inputs their copies of the network cost little."""
+
+MOST_ALPHAS = 20
 
 MANY_ROWS = 10_000
 """From here on the weights' jitter limits the score more than the data does, so the automatic rate
@@ -48,13 +49,17 @@ WIDEST_RANGE = 8
 """A rarely used input, such as a pixel at the edge, is scaled to span no more than this."""
 
 
+def automatic_batch(rows: int) -> int:
+    return min(rows, int(np.clip(rows // 50, 200, 1000)))
+
+
 @dataclass(eq=False, repr=False)
 class Multilayer(Estimator):
     hidden_layer_sizes: int | Sequence[int] = (100,)
     activation: str = "relu"
     _: KW_ONLY
     solver: str = "adam"
-    alpha: float | str = "auto"
+    alpha: float | str | Sequence[float] = "auto"
     batch_size: int | str = "auto"
     learning_rate: str = "constant"
     learning_rate_init: float | str = "auto"
@@ -105,10 +110,11 @@ class Multilayer(Estimator):
         blocks = self._held_out(rows)
         train = blocks["train"][0]
         batch = self._batch(len(train.X))
-        decay = self._decay(train, batch, train.total)
-        data = {name: list(map(self._patterns, parts)) for name, parts in blocks.items()}
+        alphas, copies = self._alphas, len(blocks["train"])
+        decays = [self._decay(alpha, train, batch, train.total) for alpha in alphas]
+        data = {k: list(map(self._patterns, parts)) * len(alphas) for k, parts in blocks.items()}
         # Under a strong penalty the loss itself rises as training goes on.
-        penalised = self.alpha != "auto" and "val" not in blocks
+        penalised = alphas != ["auto"] and "val" not in blocks
         watched = PENALISED if penalised else f"{list(blocks)[-1]}_{next(iter(self.MEASURES))}"
         tol, guessing = within("tol", self.tol), self._guessing_loss(rows)
         settles = self.learning_rate_init == "auto" and len(rows.X) >= MANY_ROWS
@@ -119,8 +125,8 @@ class Multilayer(Estimator):
             lambda loss: tol * np.maximum(guessing - loss, 0),
         )
         with one_core() if self.solver == "lm" else nullcontext():  # only it uses NumPy's threads
-            self._train(
-                self._rule(rows, decay, copies=len(data["train"])),
+            best = self._train(
+                self._rule(rows, np.repeat(decays, copies)),
                 stopping,
                 cool=settles or self.learning_rate == "adaptive",
                 resumes=self.warm_start,
@@ -128,23 +134,35 @@ class Multilayer(Estimator):
                 measures=measures_for(self.MEASURES, rows.weights is not None),
                 batch_size=batch,
                 train_sample=5000 if "val" in blocks else None,
-                decay=decay if penalised else None,
+                decay=decays[0] if penalised else None,
+                copies=copies,
             )
+        self.alpha_ = alphas[best]
         self._publish()
 
     def _partial_fit(self, rows: Rows) -> None:
         """The standardisation and the automatic decay follow all the rows seen so far."""
         self._check()
-        if self.early_stopping is True:
-            raise ValueError("partial_fit does not support early_stopping=True")
+        if self.early_stopping is True or self._cross_validates:
+            raise ValueError("partial_fit supports neither early_stopping=True nor several alphas")
         self._learn_scale(rows)
         batch = self._batch(len(rows.X))
-        decay = self._decay(rows, batch, float(np.max(self._scaler.n_samples_seen_)))
+        decay = self._decay(self.alpha, rows, batch, float(np.max(self._scaler.n_samples_seen_)))
         measures = measures_for(self.MEASURES, rows.weights is not None)
-        self._one_epoch(self._rule(rows, decay), self._patterns(rows), measures, batch)
+        self._one_epoch(self._rule(rows, [decay]), self._patterns(rows), measures, batch)
         self._publish()
 
+    @property
+    def _cross_validates(self) -> bool:
+        return np.ndim(self.alpha) > 0
+
+    @property
+    def _alphas(self) -> list[Any]:
+        return np.ravel(np.array(self.alpha, object)).tolist()
+
     def _check(self) -> None:
+        if self._cross_validates and (self.warm_start or not 1 <= len(self._alphas) <= MOST_ALPHAS):
+            raise ValueError(f"a list as alpha takes 1 to {MOST_ALPHAS} values, and no warm_start")
         nearest = {"sigmoid": "logistic", "linear": "identity"}
         choice("activation", self.activation, (*HIDDEN_UNITS, "identity"), nearest)
         nearest = {"lbfgs": "lm" if "lm" in self.SOLVERS else "adam", "lm": "adam"}
@@ -164,46 +182,35 @@ class Multilayer(Estimator):
         plain = Patterns(self._standardised(rows.X), self._targets(rows))
         return with_factors(plain, rows.weights, self.OUTPUT)
 
-    def _held_out(self, rows: Rows) -> dict[str, list[Rows]]:
-        """Each network's rows. The first network is the one that is kept.
-
-        `auto` stops early where it pays, unless the user regularises with their own alpha.
-        """
+    def _held_out(self, rows: Rows) -> Blocks:
+        """`auto` stops early where it pays, unless the user regularises with their own alpha."""
         stop, count = self.early_stopping, len(rows.X)
         if stop == "auto":
-            stop = self.alpha == "auto" and not self.warm_start and self._can_spare_rows(rows)
-        if not stop:
+            stop = self._alphas == ["auto"] and not self.warm_start and self._can_spare_rows(rows)
+        if not (stop or self._cross_validates):
             return {"train": [rows]}
         if count < 2:
             raise ValueError("early stopping needs more than 1 sample")
-        shuffled = check_random_state(self._seed).permutation(count)
-        ranks = shuffled[np.argsort(self._strata(rows)[shuffled], kind="stable")].argsort()
+        ranks = ranked(self._strata(rows), self._seed)
         small = count < FEW_ROWS and rows.X.shape[1] <= FEW_INPUTS
-        if self.early_stopping == "auto" and small:
-            folds = [ranks % FOLDS == fold for fold in range(FOLDS)]
-            train = [rows, *(rows.take(~held) for held in folds)]
-            return {"train": train, "val": [rows.take(held) for held in [folds[0], *folds]]}
-        share = within("validation_fraction", self.validation_fraction, 0.9)
-        spared = min(max(1, round(share * count)), count - 1)
-        held = np.isin(ranks, ((np.arange(spared) + 0.5) * count / spared).astype(int))
-        return {"train": [rows.take(~held)], "val": [rows.take(held)]}
+        if self._cross_validates or (self.early_stopping == "auto" and small):
+            return with_folds(rows, ranks)
+        return sparing(rows, ranks, within("validation_fraction", self.validation_fraction, 0.9))
 
     def _batch(self, rows: int) -> int:
         if self.solver == "lm":
             return rows
-        auto = self.batch_size == "auto"
-        size = (
-            int(np.clip(rows // 50, 200, 1000)) if auto else positive("batch_size", self.batch_size)
-        )
-        return min(rows, size)
+        if self.batch_size == "auto":
+            return automatic_batch(rows)
+        return min(rows, positive("batch_size", self.batch_size))
 
-    def _decay(self, rows: Rows, batch: int, seen: float) -> float:
-        if self.alpha == "auto":  # a fixed prior on the weights, which more data outweighs
+    def _decay(self, alpha: object, rows: Rows, batch: int, seen: float) -> float:
+        if alpha == "auto":  # a fixed prior on the weights, which more data outweighs
             seen *= len(rows.X) / rows.total
             prior = self.PRIOR * (0.005 if self.solver == "lm" else 1)
             return self.LOSS_FACTOR * prior / max(seen, FEWEST_FOR_PRIOR)
         batch_weight = batch * rows.total / len(rows.X)
-        return self.LOSS_FACTOR * within("alpha", self.alpha) / batch_weight
+        return self.LOSS_FACTOR * within("alpha", alpha) / batch_weight
 
     def _patience(self, batch_share: float, fewest: int) -> int:
         if self.n_iter_no_change == "auto":
@@ -211,8 +218,8 @@ class Multilayer(Estimator):
             return max(fewest, min(epochs, self.max_iter // 10))
         return positive("n_iter_no_change", self.n_iter_no_change)
 
-    def _rule(self, rows: Rows, decay: float, copies: int = 1) -> Rule:
-        network = join([self._start(rows)] * copies)
+    def _rule(self, rows: Rows, decays: Sequence[float] | np.ndarray) -> Rule:
+        network = join([self._start(rows)] * len(decays))
         if rows.weights is not None:
             network = Weighted(network.weights, network.hidden, network.output)
         if self.learning_rate_init == "auto":
@@ -222,7 +229,7 @@ class Multilayer(Estimator):
         momentum = within("momentum", self.momentum, 0.9999)
         if self.solver == "sgd":  # scikit-learn's momentum sums the gradients, and ours averages
             lr /= self.LOSS_FACTOR * (1 - momentum)
-        rule = make_optimiser(self.solver, network, lr, decay, momentum)
+        rule = make_optimiser(self.solver, network, lr, decays, momentum)
         if self.solver == "adam":
             betas = within("beta_1", self.beta_1, 0.99999), within("beta_2", self.beta_2, 0.99999)
             vars(rule).update(

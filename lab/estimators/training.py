@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from perceptron_lab.engine.job import Size
 from perceptron_lab.engine.listeners import Listener
 from perceptron_lab.engine.monitor import Measurement, Stopping
 from perceptron_lab.engine.rule_loop import RuleJob
-from perceptron_lab.models.network import Network
 from perceptron_lab.models.rule import Rule
 
 PENALISED = "train_penalised"
@@ -22,20 +22,32 @@ class EstimatorJob(RuleJob):
     decay: float | None = None
     """If given, the loss with its penalty is a curve too. That is what the optimiser lowers."""
 
-    def size(self) -> Size:
-        """The caller already holds the data, and `max_iter` is a bound that is seldom reached."""
-        return super().size()._replace(patterns=1, data=1, record=1)
+    copies: int = 1
+    """The networks come in groups of this many. A group's first trains on all rows, and the others
+    each without a fold, to cross-validate it."""
 
-    def errors(self, network: Network, data: Mapping[str, Any]) -> dict[str, Tensor]:
-        errors = super().errors(network, data)
-        if len(network) > 1:  # the others are the folds that cross-validate the first
-            # In a plain mean, the fold with the farthest row would outvote the rest.
-            folds = {k: v[1:].log().mean().exp() for k, v in errors.items() if k.startswith("val_")}
-            errors |= {name: mean.expand(len(network)) for name, mean in folds.items()}
+    def size(self) -> Size:
+        """The caller already holds the data, and `max_iter` is a bound that is seldom reached.
+
+        Nor may the networks be cut into several populations.
+        """
+        return super().size()._replace(patterns=1, data=1, working=1, record=1, work=1)
+
+    def errors(self, rule: Rule, data: Mapping[str, Any]) -> dict[str, Tensor]:
+        errors = super().errors(rule, data)
+        if self.copies > 1:
+            errors |= {k: self._over_folds(k, errors[k], rule.rows) for k in errors if "val_" in k}
         if self.decay is not None:
-            penalty = self.decay / 2 * network.without_biases().square().sum(1)
+            penalty = self.decay / 2 * rule.network.without_biases().square().sum(1)
             errors[PENALISED] = next(iter(errors.values())) + penalty
         return errors
+
+    def _over_folds(self, curve: str, errors: Tensor, rows: Tensor) -> Tensor:
+        """For each network, the mean over the folds of its group."""
+        group, is_fold = rows // self.copies, rows % self.copies > 0
+        folds = torch.where((group[:, None] == group) & is_fold, errors, torch.nan)
+        # In a plain mean of squares, the fold with the farthest row would outvote the rest.
+        return folds.log().nanmean(1).exp() if curve == "val_mse" else folds.nanmean(1)
 
 
 class Cooling(Listener):

@@ -47,6 +47,19 @@ def test_noisy_labels_are_not_learned_by_heart():
     assert ours > linear
 
 
+@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
+def test_among_alphas_the_folds_choose_the_fit_that_the_best_gives_alone(kind):
+    X = np.random.default_rng(0).normal(size=(120, 2))
+    y = X.prod(1) if kind is MLPRegressor else X.prod(1) > 0
+    chosen, alone = (
+        kind(16, alpha=alphas, max_iter=60, random_state=0).fit(X, y)
+        for alphas in ([1000, 0.01, 100], [0.01])
+    )
+    assert (chosen.alpha_, chosen.n_iter_) == (0.01, alone.n_iter_)
+    np.testing.assert_allclose(chosen.coefs_[0], alone.coefs_[0], atol=1e-3)
+    assert chosen.score(X, y) > 0.85
+
+
 def test_validation_holds_each_class_in_proportion():
     X, y = np.zeros((200, 1)), np.arange(200) < 20
     for seed in range(5):
