@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,25 +14,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from perceptron_lab.datamodules.patterns import generator
-from perceptron_lab.engine.listeners import unheard
 from perceptron_lab.estimators import MLPClassifier, MLPRegressor
+from perceptron_lab.estimators.multilayer import MANY_ROWS, automatic_batch
 from perceptron_lab.models.network import Network
 
-from .scores import losses
-
-PRIORS = (0.5, 2, 8, 32)
+PRIORS = (0.2, 1, 5, 25)
 """The weight decays to try, times the number of rows: more data outweighs the same prior."""
+MOST_TO_COMPETE = 1_000_000
+"""Numbers. Each decay needs its own copies of them, and on many rows the decays would tie."""
+PATIENT_UPDATES = 60
+"""Twice the estimators' own: under a strong decay, validation improves again after a first rise."""
 SMALL_TABLE = 2000
 """Up to this many rows, one held-out part is too few to judge by, and each part takes a turn."""
-LARGE_TABLE = 10_000
-"""From this many rows on, stopping early does as well as any decay, and in far less time."""
-BATCH = 200
-
-
-class Recipe(NamedTuple):
-    weight_decay: float | None
-    """None leaves it to the estimator."""
-    epochs: int
 
 
 @dataclass(frozen=True)
@@ -57,42 +50,29 @@ class Learner:
             is_held_out = np.isin(np.arange(len(y)), order[part::parts])
             yield np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
 
-    def choose(self, X: np.ndarray, y: np.ndarray) -> Recipe:
-        """By validation within these rows. Only the first fit, which stops early, is heard."""
-        stopped = self.fit(X, y, Recipe(self.weight_decay, self.epochs), stop_early=True)
-        recipes = [Recipe(self.weight_decay, max(1, stopped.n_iter_))]
-        if len(y) >= LARGE_TABLE:
-            return recipes[0]
-        decays = [p / len(y) for p in PRIORS] if self.weight_decay is None else [self.weight_decay]
-        recipes += [Recipe(decay, self.epochs) for decay in decays]
-
-        def validation_loss(recipe: Recipe) -> float:
-            return sum(
-                losses(self.outputs(self.fit(X[fit], y[fit], recipe), X[val]), y[val]).sum()
-                for fit, val in self.splits(y, 3)
-            )
-
-        with unheard():
-            return min(recipes, key=validation_loss)
-
-    def fit(self, X: np.ndarray, y: np.ndarray, recipe: Recipe, stop_early: bool = False) -> Any:
-        options: dict[str, Any] = {}
-        if recipe.weight_decay is not None:
-            # scikit-learn's alpha is per batch, and its squared error is half of ours.
-            batch = min(BATCH, len(y))
-            alpha = recipe.weight_decay * batch / (1 if self.classes else 2)
-            options = {"batch_size": batch, "alpha": alpha}
-        estimator = (MLPClassifier if self.classes else MLPRegressor)(
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
+        """On all of these rows. Folds within them choose the weight decay, and when to stop."""
+        compete = len(y) < MANY_ROWS and X.size <= MOST_TO_COMPETE
+        priors = PRIORS if compete else [self.estimator.PRIOR]
+        decays = np.divide(priors, len(y)) if self.weight_decay is None else [self.weight_decay]
+        estimator = self.estimator(
             self.layers,
             self.activation,
+            alpha=[decay * self.alpha_per_decay(len(y)) for decay in decays],
             learning_rate_init=self.lr or "auto",
-            max_iter=recipe.epochs,
-            early_stopping=stop_early,
-            validation_fraction=0.1 if len(y) >= LARGE_TABLE else 0.2,
+            max_iter=self.epochs,
+            n_iter_no_change=max(4, PATIENT_UPDATES * automatic_batch(len(y)) // len(y)),
             random_state=self.seed,
-            **options,
         )
         return _quietly(estimator, X, y)
+
+    @property
+    def estimator(self) -> type[MLPClassifier | MLPRegressor]:
+        return MLPClassifier if self.classes else MLPRegressor
+
+    def alpha_per_decay(self, rows: int) -> float:
+        """Scikit-learn's alpha is per batch, and its squared error is half of ours."""
+        return automatic_batch(rows) / self.estimator.LOSS_FACTOR
 
     def fit_linear(self, X: np.ndarray, y: np.ndarray) -> Any:
         linear = LogisticRegression(max_iter=500) if self.classes else RidgeCV((0.01, 1, 10, 100))

@@ -16,8 +16,9 @@ from perceptron_lab.output import progress
 from perceptron_lab.output.labels import layers_label
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import mean_interval
+from perceptron_lab.output.wording import count
 from perceptron_lab.tables.answers import answers, labels
-from perceptron_lab.tables.fitting import Learner, Recipe
+from perceptron_lab.tables.fitting import Learner
 from perceptron_lab.tables.model import TableModel
 from perceptron_lab.tables.scores import errors, losses, scores
 
@@ -44,7 +45,7 @@ def run(settings: FitTable) -> Result:
     )
     rows, outputs = _held_out(examples, learner)
     with unheard():
-        model, recipe = _refitted(examples, learner, settings)
+        model, chosen = _refitted(examples, learner, settings)
 
     held_out = answers(outputs["network"], classes)
     held_out.insert(0, "target", labels(classes)[y[rows]] if classes else y[rows])
@@ -59,14 +60,14 @@ def run(settings: FitTable) -> Result:
             "inputs": list(examples.values),
             "rows": len(y),
             "held_out_rows": len(rows),
-            **recipe._asdict(),
+            **chosen,
             **{f"test_{measure}": value for measure, value in by_model["network"].items()},
             "scores": by_model,
         },
         findings={
             "read": examples.describe(),
             **_verdicts(outputs, y[rows], examples),
-            "saved": _saved(settings, recipe, len(y)),
+            "saved": _saved(settings, len(y), **chosen),
         },
         tables={
             "scores": pd.DataFrame(by_model).T.rename_axis("model").reset_index(),
@@ -113,10 +114,8 @@ def _held_out(examples: Examples, learner: Learner) -> tuple[np.ndarray, dict[st
             encoding = Encoding.fit(examples.values.iloc[fit])
             X, X_test = (encoding.matrix(examples.values.iloc[rows]) for rows in (fit, test))
             with unheard() if part else nullcontext():  # TensorBoard shows the first fit
-                recipe = learner.choose(X, y[fit])
-            with unheard():
                 estimators = {
-                    "network": learner.fit(X, y[fit], recipe),
+                    "network": learner.fit(X, y[fit]),
                     "linear model": learner.fit_linear(X, y[fit]),
                     "largest class" if learner.classes else "mean": learner.fit_constant(X, y[fit]),
                 }
@@ -131,15 +130,16 @@ def _held_out(examples: Examples, learner: Learner) -> tuple[np.ndarray, dict[st
 
 def _refitted(
     examples: Examples, learner: Learner, settings: FitTable
-) -> tuple[TableModel, Recipe]:
+) -> tuple[TableModel, dict[str, float]]:
     encoding = Encoding.fit(examples.values)
     X, y = encoding.matrix(examples.values), examples.targets
-    recipe = learner.choose(X, y)
-    network = learner.network(learner.fit(X, y, recipe))
+    fitted = learner.fit(X, y)
+    network = learner.network(fitted)
     model = TableModel(
         network, encoding, examples.inputs, examples.target, examples.classes, settings.missing
     )
-    return model, recipe
+    decay = fitted.alpha_ / learner.alpha_per_decay(len(y))
+    return model, {"weight_decay": decay, "epochs": fitted.n_iter_}
 
 
 def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples) -> dict[str, str]:
@@ -178,9 +178,9 @@ def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples)
     return findings
 
 
-def _saved(settings: FitTable, recipe: Recipe, rows: int) -> str:
-    decay = "" if recipe.weight_decay is None else f", weight decay {recipe.weight_decay:.2g}"
+def _saved(settings: FitTable, rows: int, weight_decay: float, epochs: float) -> str:
     return (
         f"The model for predict was then fitted to all {rows:,} rows: hidden layers "
-        f"{layers_label(settings.layers)}{decay}, at most {recipe.epochs} epochs."
+        f"{layers_label(settings.layers)}, weight decay {weight_decay:.2g}, "
+        f"{count(epochs, 'epoch')}."
     )
