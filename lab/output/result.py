@@ -118,4 +118,6 @@ def _prose(findings: Mapping[str, str]) -> str:
     wrapper = textwrap.TextWrapper(
         100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
     )
-    return "\n".join(wrapper.fill(text) for text in findings.values())
+    # No line ends inside "η = 0.1": the wrapper does not break at a no-break space.
+    lines = (wrapper.fill(text.replace(" = ", "\xa0=\xa0")) for text in findings.values())
+    return "\n".join(lines).replace("\xa0=\xa0", " = ")

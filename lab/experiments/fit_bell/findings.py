@@ -104,7 +104,7 @@ def _few_units_and_many(runs: pd.DataFrame, constant: float) -> str:
         many = f"width {widest} {worse} than width {best}"
     if len(few := fitted.index[(fitted > CAPTURED * constant) & (fitted.index < widest)]):
         many = f"a width of {listed(few, 'or')} underfits, while {many}"
-    return answer(many if len(errors) > 1 else None, ends)
+    return answer(f"from {FEW[-1]} points, {many}" if len(errors) > 1 else None, ends)
 
 
 def _shares(runs: pd.DataFrame) -> str:
@@ -112,9 +112,9 @@ def _shares(runs: pd.DataFrame) -> str:
     points = {share: n for n, share in SHARES.items()}
     steps = (f"{number(errors[points[share]])} from {share:.0%}" for share in (0.1, 0.2, 0.5, 0.8))
     sides = {f"{share:.0%}": where(runs, points=points[share])["test_mse"] for share in (0.2, 0.8)}
-    verdict = compare(mse("test"), sides).verdict("{} does better", "it hardly changes")
+    verdict = compare(mse("test"), sides).verdict("{} does better", "the error hardly changes")
     return answer(
-        f"between 20% and 80%, {verdict}",
+        f"between 20% and 80% of the points, {verdict}",
         f"With {_units(runs['layers'].iloc[0])}, the median MSE on the unseen points is "
         f"{listed(steps)} of the grid.",
     )

@@ -74,11 +74,10 @@ def run(settings: FitEncoder) -> Result:
     words = pd.DataFrame({"active_input": np.arange(1, n + 1)})
     words["hidden_signs"] = ["".join(map(str, (code > 0).astype(int))) for code in codes[shown].T]
     words = words.join(pd.DataFrame(codes[shown].T.round(2)).rename(columns=lambda j: f"h{j + 1}"))
-    reply = "no: " if len(solved) < len(table) else "yes: " * (len(table) > 1)
     findings = {
         "success": answer(
-            f"{reply}it succeeded in {some_of(len(solved), len(table), 'run')}",
-            "Success is that the rounded outputs match the inputs within "
+            f"the encoder learnt its patterns in {some_of(len(solved), len(table), 'run')}",
+            "That is, its rounded outputs matched the inputs within "
             f"{count(settings.epochs, 'epoch')}. With 95% confidence, {percent(success.low)} to "
             f"{percent(success.high)} of all seeds would succeed.",
         ),
@@ -103,9 +102,10 @@ def _code_findings(solved: pd.DataFrame, n: int, width: int) -> dict[str, str]:
     low, median, high = solved["epochs"].quantile([0.25, 0.5, 0.75])
     spread = f", and the middle half {low:,.0f} to {high:,.0f}" * (len(solved) > 1)
     words, agreement = solved["distinct_codes"], solved["sign_agreement"].mean()
-    code = answer(
-        f"it is a binary numbering in {some_of((words == n).sum(), len(words), 'successful run')}",
-        f"That takes {n} different {width}-bit words in the hidden signs.",
+    binary = some_of((words == n).sum(), len(words), "successful run")
+    code = (
+        f"The hidden code is a binary numbering in {binary}. That takes {n} different {width}-bit "
+        "words in the hidden signs."
     )
     if fewer := sorted(set(words) - {n}):
         code += (
@@ -117,7 +117,7 @@ def _code_findings(solved: pd.DataFrame, n: int, width: int) -> dict[str, str]:
         f"{spread}.",
         "codes": code,
         "signs": answer(
-            "they spell out the code" if agreement > LEGIBLE else "they do not give the code away",
+            f"the weights' signs {'do not ' * int(agreement <= LEGIBLE)}spell out the code",
             "The weight from an input to a hidden unit has the sign of that unit's bit in the "
             f"input's code in {percent(agreement)} of all cases.",
         ),

@@ -38,14 +38,14 @@ def run(settings: FitMackey) -> Result:
 def _findings(result: Result, history: History) -> dict[str, str]:
     summary = result.summary
     baseline = min(summary["linear_test_mse"], summary["persistence_test_mse"])
-    verdict = "not clearly better than a baseline"
+    verdict = "the networks are not clearly better than a baseline"
     if summary["beats_baseline"]:
-        verdict = f"its error is {number(baseline / summary['test_mse'])} times lower than the "
-        verdict += "better baseline's"
+        factor = number(baseline / summary["test_mse"])
+        verdict = f"the networks' error is {factor} times lower than the better baseline's"
     return {
         "skill": answer(
             verdict,
-            f"The networks' mean prediction has a test MSE of {number(summary['test_mse'])}, "
+            f"Their mean prediction has a test MSE of {number(summary['test_mse'])}, "
             f"against {number(baseline)} for {summary['better_baseline']}. The median network "
             f"alone scores {number(summary['test_mse_median'])}.",
         ),
@@ -64,10 +64,14 @@ def _early_stopping(history: History, best_epoch: float) -> dict[str, str]:
         f"from {number(median(table[curve]))} to {number(median(history.curves[curve][-1]))}"
         for curve in ("train_mse", "val_mse")
     )
-    return {
-        "early_stopping": f"The median network stops after "
-        f"{count(table['epochs'].median(), 'epoch')}, and was at its best on validation after "
-        f"{best_epoch:,g}. {ending}.",
-        "waiting": f"Between the best epoch and the stop, the median training MSE goes {train}, "
-        f"and the validation MSE {val}.",
+    last = table["epochs"].median()
+    found = {
+        "early_stopping": f"The median network stops after {count(last, 'epoch')}, and was at its "
+        f"best on validation after {best_epoch:,g}. {ending}."
     }
+    if best_epoch < last:
+        found["waiting"] = (
+            f"Between the best epoch and the stop, the median training MSE goes {train}, and the "
+            f"validation MSE {val}."
+        )
+    return found

@@ -88,7 +88,7 @@ def _race(sides: Mapping[str, pd.DataFrame], setting: str) -> tuple[str | None, 
     epochs = {name: runs["converged_epoch"] for name, runs in sides.items()}
     if all(values.notna().all() for values in epochs.values()):
         gap = compare(EPOCHS, epochs)
-        return gap.verdict("{} is quicker", "they are about equally quick"), gap.told(setting)
+        return gap.verdict("{} is quicker", "the two are about equally quick"), gap.told(setting)
     arrived = [name for name, values in epochs.items() if np.isfinite(median(values))]
     verdict = f"only {arrived[0]} converges" if arrived else "neither converges"
     (first, fate), (second, other_fate) = ((name, _outcome(runs)) for name, runs in sides.items())
@@ -141,8 +141,8 @@ def _bias(runs: Runs, name: str) -> str:
     networks = {"a network with a bias": True, "one without": False}
     sides = {n: runs(optimizer="delta", bias=bias)["train_error"] for n, bias in networks.items()}
     gap = compare(errors("training"), sides)
-    helps = "it lets the boundary leave the origin, which these classes need"
+    helps = "the bias lets the boundary leave the origin, which these classes need"
     verdict = gap.verdict(
-        helps if networks[gap.names[0]] else "here it does harm", "these classes do not need it"
+        helps if networks[gap.names[0]] else "here a bias does harm", "these classes need no bias"
     )
     return answer(verdict, gap.told(f"with the delta rule {on(name)}"))

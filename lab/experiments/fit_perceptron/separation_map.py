@@ -80,7 +80,9 @@ def describe(settings: FitPerceptron, study: Study, result: Result) -> None:
     }
     fails = all(cells["converged"][CASES[name]] < 0.5 for name in ("close", "wide"))
     verdict = (
-        f"training does not converge within {count(settings.epochs, 'epoch')}" if fails else None
+        f"the perceptron does not converge on close or wide clouds in {count(settings.epochs, 'epoch')}"
+        if fails
+        else None
     )
     result.findings |= {
         "separation": _accuracy(cases, "well apart"),

@@ -87,25 +87,25 @@ def _has_learnt(runs: pd.DataFrame) -> bool:
 
 
 def _widths_needed(sets: Mapping[str, pd.DataFrame]) -> str:
-    widths: list[str] = []
-    details = []
+    widths: dict[str, int] = {}
+    details, warnings = [], {}
     for name, runs in sets.items():
         if not (separating_width(runs) or _has_learnt(runs)):
-            details.append(f"{on(name)}, most networks have not learnt, so no width can be named.")
+            details.append(f"{on(name)}, most networks have not learnt, so no width can be named")
             continue
-        shares, width = _train_errors(runs), separating_width(runs) or sufficient_width(runs)
-        solved = where(runs, layers=width)["train_error"] == 0
-        widths.append(f"{width if widths else count(width, 'hidden unit')} {on(name)}")
+        widths[name] = width = separating_width(runs) or sufficient_width(runs)
+        shares, solved = _train_errors(runs), where(runs, layers=width)["train_error"] == 0
+        warnings[width] = edge_warning(width, shares.index, "width", least=1)
         details.append(
             f"{on(name)}, that leaves no training error in "
-            f"{some_of(solved.sum(), len(solved), 'run')}."
+            f"{some_of(solved.sum(), len(solved), 'run')}"
             if shares[width] == 0
             else f"{on(name)}, a median of {percent(shares[width])} training errors remain, and no "
-            "width removes them all in most runs."
-            + edge_warning(width, shares.index, "width", least=1)
+            "width removes them all in most runs"
         )
-    verdict = f"to do as well as any width, it takes {listed(widths)}" if widths else None
-    return answer(verdict, " ".join(sentence(detail[:-1]) for detail in details))
+    needs = [f"{count(width, 'hidden unit')} {on(name)}" for name, width in widths.items()]
+    verdict = f"to do as well as any width, it takes {listed(needs)}" if needs else None
+    return answer(verdict, " ".join(map(sentence, details))) + "".join(warnings.values())
 
 
 def _size(runs: pd.DataFrame, narrow: int, wide: int) -> dict[str, str]:
@@ -189,7 +189,7 @@ def _modes(modes: dict[str, pd.DataFrame], setting: str, has_test_set: bool) -> 
     found = {"mode_converged_epoch": sentence(f"{setting}, {fates}")}
     if all(values.notna().all() for values in epochs.values()):
         gap = compare(EPOCHS, epochs)
-        verdict = gap.verdict("{} converges sooner", "they converge about equally soon")
+        verdict = gap.verdict("{} converges sooner", "the modes converge about equally soon")
         found["mode_converged_epoch"] = answer(verdict, gap.told(setting))
     if has_test_set:
         sides = {mode: runs["test_mse"] for mode, runs in modes.items()}

@@ -71,7 +71,10 @@ def add_to(result: Result, settings: FitTwoLayer, rate: float) -> None:
     gap = compare(errors("validation"), {kind: missed(r, wide) for kind, r in kinds.items()})
     kept = percent(median(missed(ONE_LOBE, wide, "train")))
     result.findings["unbalanced"] = answer(
-        gap.verdict(f"it does better on {{}} than on {gap.names[1]}", "it does as well on either"),
+        gap.verdict(
+            f"networks do better on {{}} than on {gap.names[1]}",
+            "networks do as well on points removed evenly as on those from one lobe",
+        ),
         f"{outcome(wide)} On the points that it kept, it then makes {kept} errors.",
     )
     if narrow < wide:

@@ -50,10 +50,10 @@ def worth_of_depth(table: pd.DataFrame, depth: pd.DataFrame, wide: str) -> dict[
     size, fit = against(wide, "test"), against(single, "train")
     found = {"size": size.told("at about equal weights")}
     if gap.winner != network or any(gap.failures):
-        verdict = gap.verdict("no: {} is better", "no: they are about level")
+        verdict = gap.verdict("{} is better", "one hidden layer and two are about level")
         return {"depth": answer(verdict, gap.told()), **found}
     deep_error, single_error = gap.values
-    cause = "its depth" if size.winner == network else "its size more than its depth"
+    cause = "their depth" if size.winner == network else "their size more than their depth"
     details = (
         f"The {shape_name(deep)} network has a median test MSE of {number(deep_error)}, against "
         f"{number(single_error)} for a single layer of {single}, and "
@@ -65,5 +65,5 @@ def worth_of_depth(table: pd.DataFrame, depth: pd.DataFrame, wide: str) -> dict[
             f"other's {depth['weights'][deep]}, its training MSE is already higher "
             f"({number(fit.values[1])} against {number(fit.values[0])})."
         )
-    verdict = f"yes, by {1 - deep_error / single_error:.0%}, and because of {cause}"
+    verdict = f"two hidden layers win by {1 - deep_error / single_error:.0%}, because of {cause}"
     return {"depth": answer(verdict, details), "lead": gap.told(), **found}

@@ -67,7 +67,7 @@ def _second_layer(table: pd.DataFrame, best: pd.DataFrame) -> dict[str, str]:
         first = ranking.iloc[0]
         spreads[noise] = first["val_q3"] / first["val_q1"] - 1
     clear = {noise: width for noise, width in winners.items() if width}
-    verdict = "Which width is best is mostly chance: none is clearly better than another."
+    verdict = "The second layer's width is mostly chance: none is clearly better than another."
     if clear:
         verdict = f"A width that clearly beats the worst is {_at(pd.Series(clear))}."
         verdict += " Elsewhere the choice is mostly chance." * (len(clear) < len(winners))
@@ -118,7 +118,7 @@ def _depth(tested: pd.DataFrame) -> dict[str, str]:
 
     noisy = gaps("test_mse")
     winners = pd.Series({noise: gap.winner for noise, gap in noisy.items() if gap.winner})
-    verdict = "No: neither is clearly better at any level of noise."
+    verdict = "Neither two layers nor three are clearly better, at any level of noise."
     if len(winners):
         verdict = f"The clear winner is {_at(winners)}."
         verdict += " Elsewhere there is none." * (len(winners) < len(noisy))
