@@ -116,7 +116,8 @@ def _check_resumable(folder: Path, settings: Command) -> None:
         raise InputError(
             f"--out {folder} holds a run with other settings ({flags}): name a new folder"
         )
-    if finished and not settings.rebuildable:
+    # A run that does not record its code is of a release whose results cannot be made again.
+    if finished and not (settings.rebuildable and "code" in earlier):
         raise InputError(f"--out {folder} already holds this run, finished: name a new folder")
 
 

@@ -79,11 +79,8 @@ def describe(settings: FitPerceptron, study: Study, result: Result) -> None:
         "separation_training": partial(draw.separation_training, shown, settings.epochs),
     }
     fails = all(cells["converged"][CASES[name]] < 0.5 for name in ("close", "wide"))
-    verdict = (
-        f"the perceptron does not converge on close or wide clouds in {count(settings.epochs, 'epoch')}"
-        if fails
-        else None
-    )
+    epochs = count(settings.epochs, "epoch")
+    verdict = f"on close or wide clouds, training does not converge in {epochs}" if fails else None
     result.findings |= {
         "separation": _accuracy(cases, "well apart"),
         "training": answer(verdict, f"{_training(cases, 'close')} {_training(cases, 'wide')}"),

@@ -1,6 +1,6 @@
-"""Two folders that release 0.1.0 wrote, less their pictures and curves, which nothing reads:
+"""Folders that release 0.1.0 wrote, less the pictures, curves and pages, which nothing reads.
 
-sweep-mackey --layers 1 2 --weight-decay 0 --seeds 2 --epochs 5 --rows 120, finished and cut short.
+`finished` and `cut_short` are sweep-mackey with FLAGS, and `report` is report --quick.
 """
 
 import shutil
@@ -55,3 +55,8 @@ def test_the_report_trains_a_stored_run_again_with_its_settings_and_says_why(sto
 def test_a_stored_run_is_not_trained_over(stored, name, cause):
     with pytest.raises(lab.InputError, match=cause):
         lab.sweep_mackey(layers=(1, 2), out=stored / name, **FLAGS)
+
+
+def test_a_stored_report_is_not_written_over(stored):
+    with pytest.raises(lab.InputError, match="this run, finished"):
+        runner.run(Report(quick=True, out=stored / "report"))
