@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-NUMBER = re.compile(r"((?:[ηλσα] = )?(?<![\w.])-?\d[\d,.]*(?:e?[-+]\d+)*%?)")
+NUMBER = re.compile(r"((?:[ηλσαβγ] = )?(?<![\w.])-?\d[\d,.]*(?:e?[-+]\d+)*%?)")
 """With its symbol, sign and exponent; also a shape such as 8-6."""
 
 

@@ -155,4 +155,4 @@ def test_the_notebook_runs_and_shows_its_figures(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     NotebookClient(notebook, timeout=120).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    assert sum("image/png" in output.get("data", ()) for output in outputs) == 2
+    assert sum("image/png" in output.get("data", ()) for output in outputs) == 3
