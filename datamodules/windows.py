@@ -57,6 +57,8 @@ class Problem:
     """Longer training and validation blocks are thinned to this many patterns, at random."""
     usable: np.ndarray | None = None
     """Marks the only targets to use, so that problems with different lags can be compared."""
+    inherited: Scaling | None = None
+    """The scaling of an earlier problem, whose networks train on with this one."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.horizon, Integral) or self.horizon < 1:
@@ -122,5 +124,7 @@ class Problem:
 
     def scaling(self, noise_seeds: Sequence[int] = (0,)) -> Scaling:
         """Fitted on the training block alone."""
+        if self.inherited:
+            return self.inherited
         train = self.windows("train", noise_seeds)
         return fit_scaling(train.inputs, train.targets, self.frame, int(np.argmin(self.lags)))

@@ -1,7 +1,7 @@
 """`Forecaster` with no flags, against statsmodels' exponential smoothing and Theta method."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from itertools import product
@@ -39,14 +39,7 @@ def contests(settings: Benchmark) -> list[Contest]:
     halves = {"tuning half": series[::2], "other half": series[1::2]}
     if settings.quick:
         halves = {"a few": series[::200]}
-    peers = {"statsmodels ETS": _ets, "statsmodels Theta": _theta, "last season": _last_season}
-    found = []
-    for half, cases in halves.items():
-        name, ours = f"M3 and Tourism, {half}", _ours_on(cases)
-        found.append(_contest(name, "MASE", _mae, cases, ours, peers))
-        band = Entrant("ours", partial(_outside_band, cases, ours), ours=True, once=True)
-        outside = "share of the values outside"
-        found.append(Contest(f"{name}, 90% band", outside, [band], for_accuracy=True))
+    found = [one for half in halves for one in by_mase(f"M3 and Tourism, {half}", halves[half])]
     seasonal = [case for seed in draws for case in _long_seasons(seed)]
     chaotic = [_chaos(seed) for seed in draws]
     for name, error, cases, rivals in (
@@ -55,6 +48,17 @@ def contests(settings: Benchmark) -> list[Contest]:
     ):
         found.append(_contest(name, error, _rmse, cases, _ours_on(cases), rivals))
     return found
+
+
+def by_mase(name: str, cases: Sequence[Case]) -> list[Contest]:
+    """The error beside the peers', and how much our band misses."""
+    peers = {"statsmodels ETS": _ets, "statsmodels Theta": _theta, "last season": _last_season}
+    ours = _ours_on(cases)
+    band = Entrant("ours", partial(_outside_band, cases, ours), ours=True, once=True)
+    return [
+        _contest(name, "MASE", _mae, cases, ours, peers),
+        Contest(f"{name}, 90% band", "share of the values outside", [band], for_accuracy=True),
+    ]
 
 
 def competition_series() -> list[Case]:
@@ -73,7 +77,7 @@ def competition_series() -> list[Case]:
             ):
                 period, step = CALENDARS[series["type"]]
                 unit = np.abs(past[period:] - past[:-period]).mean()
-                cases.append(Case(_dated(past, step), np.array(series["xx"], float), period, unit))
+                cases.append(Case(dated(past, step), np.array(series["xx"], float), period, unit))
     return cases
 
 
@@ -86,7 +90,7 @@ def _long_seasons(seed: int) -> list[Case]:
         profile = np.exp(np.sin(days * angles)) * (1 + np.cos(angles) / 4)
         noise = lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(0, 0.2, len(angles)))
         past, future = np.split(5 + profile + noise, [-period])
-        cases.append(Case(_dated(past, step), future, period, _rmse(past[-period:], future)))
+        cases.append(Case(dated(past, step), future, period, _rmse(past[-period:], future)))
     return cases
 
 
@@ -99,7 +103,7 @@ def _chaos(seed: int) -> Case:
     return Case(pd.Series(past), future, 1, past.std())
 
 
-def _dated(values: np.ndarray, step: str) -> pd.Series:
+def dated(values: np.ndarray, step: str) -> pd.Series:
     return pd.Series(values, pd.date_range("1950-01-01", periods=len(values), freq=step))
 
 
@@ -118,7 +122,7 @@ def _contest(
     measure: Callable[[np.ndarray, np.ndarray], float],
     cases: Sequence[Case],
     ours: Run,
-    peers: dict[str, Callable[[Case], np.ndarray]],
+    peers: Mapping[str, Callable[[Case], np.ndarray]],
 ) -> Contest:
     def score(forecasts: Sequence[np.ndarray]) -> float:
         pairs = zip(forecasts, cases, strict=True)

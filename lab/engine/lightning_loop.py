@@ -5,9 +5,10 @@ import signal
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import Self, cast
 
+import numpy as np
 import torch
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.plugins.environments import LightningEnvironment
@@ -18,6 +19,7 @@ from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.models.initialise import initialise, parameter_count
 from perceptron_lab.models.lightning_module import MLPModule
+from perceptron_lab.models.network import Network
 from perceptron_lab.models.passes import CHUNK
 from perceptron_lab.models.solvers import make_optimiser
 
@@ -48,6 +50,11 @@ class LightningJob(Job):
     lr: float | None
     epochs: int
     patience: int
+    start: Network | None = None
+    """Weights to go on from, a network for each label."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(super().take(rows), start=self.start and self.start[torch.tensor(rows)])
 
     @property
     def noise_seeds(self) -> list[int]:
@@ -91,7 +98,9 @@ class LightningJob(Job):
             self.activation,
             updates=1 if self.optimizer == "lm" else FIRST_ORDER_UPDATES,
         )
-        if self.problem.frame != "plain":
+        if self.start:
+            module.network[:] = self.start
+        elif self.problem.frame != "plain":
             module.weights[-1].zero_()  # start as the linear part, and leave it only for a gain
         stopping, place = _Reporting(self, module.updates, tell), torch.device(device)
         with quietly(), _plain_signals():

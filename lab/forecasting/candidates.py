@@ -11,6 +11,7 @@ from perceptron_lab.engine.history import Study
 from perceptron_lab.engine.lightning_loop import LightningJob
 from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.models.initialise import parameter_count
+from perceptron_lab.models.network import Network
 from perceptron_lab.models.rates import rate_for
 from perceptron_lab.output.labels import grid, layers_label
 
@@ -27,6 +28,8 @@ class Candidate:
     layers: tuple[int, ...]
     decays: Sequence[float]
     labels: Mapping[str, object] = field(default_factory=dict)
+    start: Network | None = None
+    """Weights to go on from, a network for each seed."""
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -75,6 +78,7 @@ def train_candidates(
             lr=lr,
             epochs=settings.epochs or epochs,
             patience=settings.patience or patience,
+            start=candidate.start,
         )
 
     return train_all(map(job, candidates), settings)

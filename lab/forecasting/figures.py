@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 
 from perceptron_lab.datamodules.series import Series
 from perceptron_lab.datamodules.windows import BLOCKS
@@ -28,11 +29,8 @@ def blocks(series: Series, edges: Sequence[int]) -> Picture:
         shown = start + style.thinned(series.values[start:end])
         line = {"color": COLOURS[block], "label": BLOCK_NAMES[block], "linewidth": 1}
         ax.plot(_on_axis(series.clock.at(shown)), series.values[shown], **line)
-    ax.set(
-        xlabel=_time_label(series),
-        ylabel=_quantity(series),
-        title="The series and its three blocks",
-    )
+    ax.set(ylabel=_quantity(series), title="The series and its three blocks")
+    _label_time(ax, series)
     style.legend(figure)
     return figure
 
@@ -64,7 +62,8 @@ def predictions(series: Series, test: pd.DataFrame) -> Picture:
     top.set(ylabel=_quantity(series), title=f"Predictions on the test block{part}")
     bottom.axhline(0, color=GREY, linewidth=0.8)
     bottom.plot(times, shown["target"] - shown["prediction"], **line)
-    bottom.set(xlabel=_time_label(series), ylabel="target − prediction")
+    bottom.set_ylabel("target − prediction")
+    _label_time(bottom, series)
     style.legend(figure)
     return figure
 
@@ -119,8 +118,8 @@ def forecast(series: Series, future: pd.DataFrame, level: float) -> Picture:
     ax.plot(times, future["prediction"], ".-", color=colour, ms=3, label="forecast")
     band = {"color": colour, "alpha": 0.2, "label": f"{100 * level:g}% band"}
     ax.fill_between(times, future["lower"], future["upper"], **band)
-    ax.set(xlabel=_time_label(series), ylabel=_quantity(series))
-    ax.set_title("Forecast past the end of the data")
+    ax.set(ylabel=_quantity(series), title="Forecast past the end of the data")
+    _label_time(ax, series)
     style.legend(figure)
     return figure
 
@@ -130,9 +129,11 @@ def _on_axis(times: pd.Index) -> pd.Index:
     return times.total_seconds() if isinstance(times, pd.TimedeltaIndex) else times
 
 
-def _time_label(series: Series) -> str:
-    is_duration = isinstance(series.clock.at(np.arange(1)), pd.TimedeltaIndex)
-    return "time, in seconds" if is_duration else "time"
+def _label_time(ax: Axes, series: Series) -> None:
+    times = series.clock.at(np.arange(1))
+    ax.set_xlabel("time, in seconds" if isinstance(times, pd.TimedeltaIndex) else "time")
+    if isinstance(times, pd.DatetimeIndex):  # whole dates would overlap
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator(), times.tz))
 
 
 def _quantity(series: Series) -> str:

@@ -1,5 +1,6 @@
 """Fits a forecaster to a user's series: once without the test block, and then on everything."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,6 +28,8 @@ from .rollout import is_stable
 from .updating import band_for
 
 VALIDATION_SHARE = 0.15
+REFIT_SHARE = 0.2
+"""Of the epochs that validation bore out: the newest values only adjust what has been learned."""
 MOST_WINDOWS = 10_000
 """Networks this small gain nothing from more training windows than these."""
 
@@ -55,7 +58,7 @@ def fit(series: Series, settings: SeriesChoices) -> Fit:
     if _can_train(problem):
         search = model_choice.search(problem, classics, settings)
         problem, networks = search.chosen.problem, search.networks
-        share = earned_share(networks, classics) if search.stable else share
+        share = earned_share(networks, classics) if search.is_contender else share
     tested = Combination(classics.blend, networks, share, classics.blend.settled)
     band = band_for(tested, classics, val)
     needed = checked_on_test(tested, band, problem.series, test)
@@ -79,12 +82,15 @@ def fit(series: Series, settings: SeriesChoices) -> Fit:
 def _refitted(
     combination: Combination, search: Search, classics: Classics, settings: SeriesChoices
 ) -> Combination:
-    """With the chosen networks trained on everything, for as long as validation bore out."""
-    end = len(classics.values)
-    problem = replace(search.chosen.problem, series=classics.values, edges=(0, end, end, end))
-    epochs = max(1, round(median_best_epoch(search.history.table)))
-    candidate = replace(search.chosen, problem=problem)
-    history = train_candidates([candidate], replace(settings, epochs=epochs), "refit").pick()
+    """With the chosen networks trained further, on everything."""
+    end, start = len(classics.values), search.networks
+    problem = replace(
+        start.problem, series=classics.values, edges=(0, end, end, end), inherited=start.scaling
+    )
+    epochs = math.ceil(REFIT_SHARE * max(1, median_best_epoch(search.history.table)))
+    candidate = replace(search.chosen, problem=problem, start=start.network)
+    further = replace(settings, epochs=epochs, seeds=len(start.network))
+    history = train_candidates([candidate], further, "refit").pick()
     for networks in ensemble_of(history, problem), combination.networks:
         if networks and is_stable(networks, classics.values, combination.settled):
             return combination._replace(networks=networks)

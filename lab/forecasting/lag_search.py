@@ -10,6 +10,8 @@ from perceptron_lab.datamodules.windows import BLOCKS, Problem, lags_from
 ORDERS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 15, 20, 25, 27, 32, 40, 49, 54, 64, 100, 170)
 """Numbers of recent values to try. Some just span a year of months or weeks, or a day of hours."""
 KNOTS, MOST_SPARSE, SPARSE_REACH = 12, 6, 64
+SPARED = 0.2
+"""The share of the lags' gain, in the error's logarithm, that is given up to have fewer of them."""
 
 
 def widest(problem: Problem) -> Problem:
@@ -78,12 +80,19 @@ def sparse_lags(problem: Problem) -> tuple[int, ...]:
         rows = [*(row * terms + term for row in chosen for term in range(terms)), -1]
         ridge = 1e-10 * len(y) * np.eye(len(rows))
         weights = np.linalg.solve(gram[np.ix_(rows, rows)] + ridge, moments[rows])
-        return float(np.mean((weights @ val[rows] + centre - val_y) ** 2))
+        return float(np.mean((weights @ val[rows] + centre - val_y) ** 2)) + 1e-20 * spread**2
 
-    chosen = [len(x) - 1]
+    chosen = list(range(len(x))[-2:])  # the newest value and its pace
     while len(chosen) < min(MOST_SPARSE, len(x)):
         added = min(([*chosen, row] for row in range(len(x)) if row not in chosen), key=error)
         if error(added) > 0.9 * error(chosen):
             break
         chosen = added
+    # Beside a delay that explains nearly all, the others only fit the curves' own flaws.
+    tolerated = error(chosen) * (error(chosen[:2]) / error(chosen)) ** SPARED
+    while len(chosen) > 2:
+        fewer = min(([row for row in chosen if row != out] for out in chosen[2:]), key=error)
+        if error(fewer) > tolerated:
+            break
+        chosen = fewer
     return tuple(problem.lags[row] for row in sorted(chosen))

@@ -15,7 +15,7 @@ from .backtest import Backtest
 from .bands import Band
 from .combination import Combination
 from .ensemble import series_state
-from .limits import limits
+from .limits import bounds, widest
 
 NO_NETWORKS = dict.fromkeys(["weights", "activation", "scaling", "lags"])
 LAST_YEAR, LARGEST = 9000, 1e150
@@ -55,7 +55,10 @@ class Model:
             )
         below, above = self.band.around(path, ahead, level)
         if self.combination.guarded:
+            low, high = bounds(self.values)
+            path = path.clip(low, high)
             below, above = self._within_reason(path, below, above)
+            below, above = np.minimum(below, path - low), np.minimum(above, high - path)
         columns = {"prediction": path, "lower": path - below, "upper": path + above}
         return pd.DataFrame({"time": times, **columns})
 
@@ -101,18 +104,15 @@ class Model:
     def _within_reason(
         self, path: np.ndarray, below: np.ndarray, above: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Wider after a gap; beyond the limits by no more than its first width; not below zero."""
-        values, end, ahead = self.values, np.array([len(self.values)]), np.arange(1, len(path) + 1)
+        """Wider after a gap, but never far beyond what the series has done."""
+        values = self.values
         unusual_gaps = max(0, self.recent_gaps / RECENT - np.isnan(values).mean())
         below, above = (side * np.sqrt(1 + unusual_gaps) for side in (below, above))
-        [low], [high] = limits(values, end, ahead, self.combination.settled, margin=0)
-        below = np.minimum(below, below[0] + (path - low).clip(0))
-        above = np.minimum(above, above[0] + (high - path).clip(0))
-        if np.nanmin(values) < 0:
-            return below, above
-        # Where zeros are common, a band that comes near zero has to hold it.
-        reach = 2 if np.mean(values == 0) > COMMON_ZEROS else 1
-        return np.where(reach * below > path, path, below), above
+        down, up = widest(values, path, self.combination.settled)
+        below, above = np.minimum(below, below[0] + down), np.minimum(above, above[0] + up)
+        if np.nanmin(values) == 0 and np.mean(values == 0) > COMMON_ZEROS:
+            below = np.where(2 * below > path, path, below)  # a band that comes near has to hold 0
+        return below, above
 
 
 def checked_on_test(

@@ -4,6 +4,7 @@ Candidates are judged by rollouts many steps ahead from many origins, as they wi
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,13 +25,39 @@ from .rollout import is_stable, keeps_clear, roll
 from .settings import LM_DEFAULT_UP_TO
 
 SMALL, LARGE, DECAYS = (4,), (8, 6), (1e-6, 1e-3)
-LINEAR_ROWS, SEARCH_ROWS, SEARCH_SEEDS, SEARCH_EPOCHS = 5000, 1500, 3, 50
-SEARCH_PATIENCE, SEARCH_ORIGINS, SEARCH_STEPS = 10, 150, 40
+LINEAR_ROWS, SEARCH_ROWS, SEARCH_SEEDS, SEARCH_EPOCHS = 5000, 1000, 3, 50
+SEARCH_PATIENCE, SEARCH_ORIGINS, SEARCH_STEPS = 8, 100, 40
 MOST_TRIALS = 4
 """The best candidates whose stability is also tried on long rollouts."""
-COLUMNS = ["lags", "frame", "layers", "weight_decay", "val_mse", "rollout_error", "stable"]
+CONTENDS = 0.695
+"""A rollout error below this is better than the classics', which is √½."""
+SCOUTS = 2
+"""The other candidates are tried only if one of the first so many contends."""
+MOST_EPOCHS = 100
 LAGGARD = 4
 """A network with this many times the best validation MSE of its fellows would spoil their mean."""
+
+
+class Trial(NamedTuple):
+    candidate: Candidate
+    history: History
+    val_mse: float
+    rollout_error: float
+    stable: bool
+
+    @property
+    def contends(self) -> bool:
+        return self.stable and self.rollout_error < CONTENDS
+
+    def row(self) -> dict[str, object]:
+        problem, layers = self.candidate.problem, self.candidate.layers
+        return {
+            "lags": layers_label(problem.lags),
+            "frame": problem.frame,
+            "layers": layers_label(layers),
+            "weight_decay": self.candidate.decays[0],
+            **{name: getattr(self, name) for name in ("val_mse", "rollout_error", "stable")},
+        }
 
 
 @dataclass(frozen=True)
@@ -41,73 +68,83 @@ class Search:
     history: History
     networks: Ensemble
     stable: bool
+    is_contender: bool
+    """Stable on long rollouts too, and ahead of the classics in the search."""
     linear_lags: tuple[int, ...]
     """Those of the best linear model."""
 
 
 def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Search:
-    """Trains many configurations briefly, and then in full the stable one that rolls out best."""
-    (candidates, linear), settled = _candidates(problem, settings), classics.blend.settled
-    brief = replace(settings, seeds=min(settings.seeds, SEARCH_SEEDS))
-    if optimizer_for([candidate.sizes for candidate in candidates], settings) == "lm":
-        epochs, patience = settings.epochs or SEARCH_EPOCHS, settings.patience or SEARCH_PATIENCE
-        brief = replace(brief, epochs=epochs, patience=patience)
-    study = train_candidates(candidates, brief, "candidate {candidate}, decay {weight_decay:g}")
-    tried = [replace(one, decays=[decay]) for one in candidates for decay in one.decays]
-    histories = [study.pick(**one.labels, weight_decay=one.decays[0]) for one in tried]
-    table = _judged(tried, histories, classics)
+    """Trains several configurations briefly, and then in full the one that rolls out best."""
+    candidates, linear = _candidates(problem, settings)
+    brief, full = _efforts(candidates, settings)
+    trials = _tried(candidates[:SCOUTS], classics, brief)
+    if candidates[SCOUTS:] and min(trial.rollout_error for trial in trials) < CONTENDS:
+        trials += _tried(candidates[SCOUTS:], classics, brief)
+    table = pd.DataFrame([trial.row() for trial in trials])
+    ranking = table.sort_values(["stable", "rollout_error"], ascending=[False, True]).index
+    contenders = [row for row in ranking[:MOST_TRIALS] if trials[row].contends]
 
     def lasts(history: History, problem: Problem) -> bool:
-        return is_stable(ensemble_of(history, problem), classics.values, settled)
+        return is_stable(ensemble_of(history, problem), classics.values, classics.blend.settled)
 
-    for row in _ranking(table)[:MOST_TRIALS]:
-        if table["stable"][row] and lasts(histories[row], tried[row].problem):
-            break
-        table.loc[row, "stable"] = False
-    winner = _ranking(table)[0]
-    own, stable = tried[winner].problem, bool(table["stable"][winner])
-    chosen = Candidate(replace(own, most=problem.most), tried[winner].layers, tried[winner].decays)
-    history = train_candidates([chosen], settings, "fit", headline=True).pick()
-    if stable and not lasts(history, chosen.problem):  # longer training spoilt it
-        history, chosen = histories[winner], replace(chosen, problem=own)
-        stable = lasts(history, own)
+    winner, best = ranking[0], trials[ranking[0]].candidate
+    chosen = Candidate(replace(best.problem, most=problem.most), best.layers, best.decays)
+    effort = full if contenders else replace(brief, seeds=settings.seeds)
+    history = train_candidates([chosen], effort, "fit", headline=True).pick()
+    if contenders and not lasts(history, chosen.problem):
+        for row in contenders:  # as briefly trained, since longer training may have spoilt it
+            if lasts(trials[row].history, trials[row].candidate.problem):
+                winner, chosen, history = row, trials[row].candidate, trials[row].history
+                break
+            table.loc[row, "stable"] = False
+    stable = bool(table["stable"][winner])
     table["chosen"] = table.index == winner
-    return Search(table, chosen, history, ensemble_of(history, chosen.problem), stable, linear.lags)
+    networks = ensemble_of(history, chosen.problem)
+    return Search(
+        table, chosen, history, networks, stable, stable and bool(contenders), linear.lags
+    )
 
 
-def _ranking(table: pd.DataFrame) -> pd.Index:
-    return table.sort_values(["stable", "rollout_error"], ascending=[False, True]).index
+def _efforts(
+    candidates: list[Candidate], settings: SeriesChoices
+) -> tuple[SeriesChoices, SeriesChoices]:
+    """The settings for the search, and for its winner. Few windows need few epochs."""
+    brief = replace(settings, seeds=min(settings.seeds, SEARCH_SEEDS))
+    if optimizer_for([candidate.sizes for candidate in candidates], settings) != "lm":
+        return brief, settings
+    windows, patience = candidates[0].problem.edges[1], settings.patience or SEARCH_PATIENCE
+    short, long = min(SEARCH_EPOCHS, windows // 3), min(MOST_EPOCHS, windows)
+    return (
+        replace(brief, epochs=settings.epochs or max(short, 1), patience=patience),
+        replace(settings, epochs=settings.epochs or long),
+    )
 
 
-def _judged(tried: list[Candidate], histories: list[History], classics: Classics) -> pd.DataFrame:
-    problem, settled = tried[0].problem, classics.blend.settled
+def _tried(candidates: list[Candidate], classics: Classics, settings: SeriesChoices) -> list[Trial]:
+    study = train_candidates(candidates, settings, "candidate {candidate}, decay {weight_decay:g}")
+    problem, settled = candidates[0].problem, classics.blend.settled
     furthest = max(SEARCH_STEPS, problem.horizon)
     test = classics.backtest_from(problem.edges[1], furthest, SEARCH_ORIGINS)
     classical = test.mean_error(classics.blend.paths(*test))
 
-    def scores(problem: Problem, history: History) -> tuple[float, float, bool]:
+    def judged(one: Candidate) -> Trial:
+        history = study.pick(**one.labels, weight_decay=one.decays[0])
         if diverged(history.table).all():
-            return np.inf, np.inf, False
-        networks, (_, inputs, targets) = ensemble_of(history, problem), problem.windows("val")
+            return Trial(one, history, np.inf, np.inf, False)
+        networks, val = ensemble_of(history, one.problem), one.problem.windows("val")
         paths = roll(networks, *test, settled)
         errors = test.mean_error(paths)
-        return (
-            np.mean((networks.predict(inputs[0]) - targets) ** 2),
-            gmean(errors / np.hypot(errors, classical)),  # of an ideal mix with the classics
+        return Trial(
+            one,
+            history,
+            np.mean((networks.predict(val.inputs[0]) - val.targets) ** 2),
+            # Of an ideal mix with the classics. Far errors are much alike, and mostly luck.
+            gmean(errors / np.hypot(errors, classical), weights=1 / test.ahead),
             keeps_clear(paths, test, settled),
         )
 
-    rows = [
-        (
-            layers_label(one.problem.lags),
-            one.problem.frame,
-            layers_label(one.layers),
-            *one.decays,
-            *scores(one.problem, history),
-        )
-        for one, history in zip(tried, histories, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return [judged(replace(one, decays=[decay])) for one in candidates for decay in one.decays]
 
 
 def ensemble_of(history: History, problem: Problem) -> Ensemble:
@@ -117,25 +154,22 @@ def ensemble_of(history: History, problem: Problem) -> Ensemble:
 
 
 def _candidates(problem: Problem, settings: SeriesChoices) -> tuple[list[Candidate], Problem]:
-    """A few lags that act nonlinearly, the last few values, and the best linear model's lags.
+    """A few lags that act nonlinearly, the best linear model's lags, and the last few values.
 
     Also that model's problem.
     """
     problem = replace(problem, most=LINEAR_ROWS)
     if settings.lags:
         linear = lag_search.best_linear(problem, keep_lags=True)
-        shapes = [(problem.lags, SMALL), (problem.lags, LARGE)]
+        shapes = [(problem.lags, LARGE), (problem.lags, SMALL)]
     else:
         wide = lag_search.widest(problem)
         linear, sparse = lag_search.best_linear(wide), lag_search.sparse_lags(wide)
-        shapes = [
-            (sparse, SMALL),
-            *((lags, LARGE) for lags in (sparse, wide.lags[-3:], wide.lags[-8:])),
-        ]
+        shapes = [(lags, LARGE) for lags in (sparse, wide.lags[-4:], wide.lags[-8:])]
     options: list[tuple[tuple[int, ...], Frame, tuple[int, ...]]] = [
         (lags, "levels", settings.layers or layers) for lags, layers in shapes
     ]
-    options.append((linear.lags, linear.frame, settings.layers or SMALL))
+    options.insert(1, (linear.lags, linear.frame, settings.layers or SMALL))
     decays = DECAYS if settings.weight_decay is None else [settings.weight_decay]
     candidates = [
         Candidate(

@@ -31,7 +31,7 @@ def roll(
     back = networks.problem.horizon + np.array(networks.problem.lags)
     low, high = limits(values, origins, steps, bool(settled))
     with np.errstate(over="ignore", invalid="ignore"):
-        for now in np.flatnonzero(np.isnan(paths).any(1)):
+        for now in np.flatnonzero(np.isnan(paths).any(1)).tolist():
             predicted, step = networks.predict(paths[now - back]), max(0, now - known)
             if settled is not None:
                 predicted = predicted.clip(low[:, step], high[:, step])

@@ -10,12 +10,10 @@ from perceptron_lab.datamodules.series import Series
 from .bands import Band, measure_band
 from .classics.blend import FURTHEST
 from .classics.fit import Classics, fit_classics
+from .classics.regimes import FEWEST_VALUES
 from .combination import Combination, Share
 from .model import Model
 from .rollout import is_stable
-
-FEWEST_VALUES = 12
-"""That the classics can be fitted to."""
 
 
 def band_for(combination: Combination, classics: Classics, unseen: int) -> Band:
@@ -47,9 +45,14 @@ def updated(model: Model, series: Series) -> Model:
 
 
 def joined(old: Series, new: Series) -> Series:
-    """If the new values begin within the old ones or right after, the earlier ones are kept."""
-    [first] = new.clock.at(np.arange(1))
-    [starts] = np.nonzero(old.clock.at(np.arange(len(old.values) + 1)) == first)
-    if len(starts) != 1 or starts[0] == 0:  # an hour repeats when the clocks go back
+    """If the new values begin within the old ones or soon after, the earlier ones are kept."""
+    times, reach = new.clock.at(np.arange(len(new.values))), 3 * len(old.values) // 2
+    [starts] = np.nonzero(old.clock.at(np.arange(reach)) == times[0])
+    if not starts.any():
         return new
-    return new._replace(values=np.append(old.values[: starts[0]], new.values), clock=old.clock)
+    # An hour comes twice when the clocks go back, and the old values may not have shown that.
+    agreeing = [at for at in starts if old.clock.at(at + np.arange(len(times))).equals(times)]
+    start = int([*agreeing, *starts][0])
+    earlier = np.append(old.values, np.full(reach, np.nan))[:start]
+    clock = old.clock if agreeing else new.clock.starting_at(-start)
+    return new._replace(values=np.append(earlier, new.values), clock=clock)

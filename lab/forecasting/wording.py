@@ -6,7 +6,7 @@ import pandas as pd
 from perceptron_lab.datamodules.files.clock import time_in_words
 
 from .backtest import between
-from .classics.blend import Blend
+from .classics.blend import FEWEST_USED, Blend
 from .model import Model
 
 MOST_NAMED, LEAST_NAMED = 4, 0.05
@@ -16,8 +16,10 @@ def describe(model: Model) -> dict[str, str]:
     classics = model.combination.classics
     if not classics:
         return {}
-    findings = {"seasons": _seasons(classics), "ignored": _ignored(model)}
-    findings |= {"shifts": _shifts(model, classics), "methods": _methods(model)}
+    findings = {"ignored": _ignored(model)}
+    if model.combination.share.weight.min() < 1 - LEAST_NAMED:  # or the classics have no say
+        findings |= {"seasons": _seasons(classics), "shifts": _shifts(model, classics)}
+    findings["methods"] = _methods(model)
     return {name: text for name, text in findings.items() if text}
 
 
@@ -45,16 +47,21 @@ def _ignored(model: Model) -> str:
     which = f"{model.series.values[ignored[-1]]:.6g} at {_when(model, ignored[-1])}"
     if len(ignored) == 1:
         return f"Ignored one spike: {which}."
-    return f"Ignored {len(ignored):,} spikes or stuck readings; the last is {which}."
+    return f"Ignored {len(ignored):,} values in spikes, outages or stuck runs; the last is {which}."
 
 
 def _shifts(model: Model, classics: Blend) -> str:
     changes = np.diff(classics.adjustments[0].shifts)
-    shifts = [
-        f"by {changes[at]:+.4g} at {_when(model, classics.start + at + 1)}"
-        for at in np.flatnonzero(changes).tolist()
-    ]
-    return f"The level shifted {' and '.join(shifts)}." if shifts else ""
+    sizes = {classics.start + at + 1: changes[at] for at in np.flatnonzero(changes).tolist()}
+    shifts = " and ".join(f"by {size:+.4g} at {_when(model, at)}" for at, size in sizes.items())
+    sentences = [f"The level shifted {shifts}."] if sizes else []
+    if classics.start:
+        sentences.append(f"Only the values from {_when(model, classics.start)} on are used.")
+    _, _, test, end = model.edges
+    changed = [*sizes, classics.start * (end - classics.start < FEWEST_USED)]
+    if end == len(model.values) and max(changed) >= test:
+        sentences.append("The tested model had not seen that change, but the saved one has.")
+    return " ".join(sentences)
 
 
 def _methods(model: Model) -> str:

@@ -7,8 +7,12 @@ import numpy as np
 
 from perceptron_lab.forecasting.backtest import bridged
 
-from . import oddities
+from . import regimes
+from .oddities import jumps
 from .seasons import Season, fit_season
+
+ROUNDS, FEW_CYCLES = 4, 5
+"""With few cycles, one's jump echoes in the others' profile, so it must show in the values too."""
 
 
 class Adjustment(NamedTuple):
@@ -22,6 +26,9 @@ class Adjustment(NamedTuple):
 
     def without_seasons(self) -> "Adjustment":
         return self._replace(seasons=(), seasonal=np.zeros_like(self.seasonal))
+
+    def since(self, position: int) -> "Adjustment":
+        return self._replace(seasonal=self.seasonal[position:], shifts=self.shifts[position:])
 
     def removed(self, values: np.ndarray) -> np.ndarray:
         part = self._at(np.arange(len(values)))
@@ -45,11 +52,26 @@ class Adjustment(NamedTuple):
 def fit_adjustment(values: np.ndarray, periods: Sequence[float], multiplies: bool) -> Adjustment:
     """Shifts show once the seasons are out, and the seasons are truer once the shifts are."""
     values = np.log(values) if multiplies else values
-    seasons, seasonal = _fit_seasons(values, periods)
-    shifts = oddities.shifts(values - seasonal)
-    if shifts.any():
+    shifts = np.zeros(len(values))
+    for _ in range(ROUNDS if periods else 1):
         seasons, seasonal = _fit_seasons(values - shifts, periods)
+        found = _unseasonal_jumps(values, seasonal, round(max(periods, default=0)))
+        if not (shifts := regimes.shifts(values - seasonal, found)).any():
+            break
     return Adjustment(multiplies, seasons, seasonal, shifts)
+
+
+def _unseasonal_jumps(values: np.ndarray, seasonal: np.ndarray, period: int) -> np.ndarray:
+    """A profile blurs a season's own sharp edges, which leaves jumps that every cycle has."""
+    found = jumps(values - seasonal)
+    if not period:
+        return found
+    if len(values) < FEW_CYCLES * period:
+        found = np.intersect1d(found, jumps(values))
+    changes, left = (np.diff(bridged(x), prepend=np.nan) for x in (values, values - seasonal))
+    partners = np.where(found > period, found - period, found + period)
+    echoes = np.append(changes, np.nan).take(partners, mode="clip")
+    return found[(changes[found] - echoes) / left[found] > 0.5]
 
 
 def _fit_seasons(

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from perceptron_lab.forecasting.backtest import Backtest, between
 from perceptron_lab.forecasting.limits import is_settled, limits
 
-from . import methods
+from . import methods, regimes
 from .adjustment import Adjustment, fit_adjustment
 
 FEWEST_USED, CYCLES_USED, MOST_USED = 5000, 10, 250_000
@@ -18,6 +18,9 @@ FURTHEST = 256
 """The distance up to which methods are judged, unless a season is longer or the series short."""
 SHARPNESS, MOST_EVIDENCE, NEARER = 1.3, 30, 8
 """Of the weights, as `_weights` explains. Chosen on half of the benchmark's series."""
+FEWEST_FOR_TREND = 16
+"""A few values after a launch tell the level, but not how long their rise will last."""
+RARE_SPAN = 60
 
 Entries = Iterator[tuple[str, float, methods.Method]]
 """Each method's name, its weight before its errors are known, and the fitted method."""
@@ -71,16 +74,18 @@ def newest(values: np.ndarray, periods: Sequence[float]) -> int:
     return max(0, len(values) - int(wanted))
 
 
-def fit_blend(values: np.ndarray, periods: Sequence[float]) -> tuple[Blend, Backtest]:
-    """Also the backtest that set its weights."""
-    start, longest = newest(values, periods), round(max(periods, default=0))
-    used = values[start:]
-    additive = fit_adjustment(used, periods, multiplies=False)
-    seasonal = [additive]
-    if periods and np.nanmin(used) > 0:
+def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple[Blend, Backtest]:
+    """From the values from `start` on. Also the backtest that set its weights."""
+    used, longest = values[start:], round(max(periods, default=0))
+    seasonal = [fit_adjustment(used, periods, multiplies=False)]
+    if (periods or seasonal[0].shifts.any()) and np.nanmin(used) > 0:
         seasonal.append(fit_adjustment(used, periods, multiplies=True))
-    plain, filled = additive.without_seasons(), additive.filled(used)
-    settled = is_settled(additive.removed(filled))
+    filled = seasonal[0].filled(used)
+    # Growth that has ended still tells of the seasons, but would mislead the methods.
+    grown = regimes.plateau(seasonal[0].removed(filled), 2 * longest)
+    start, filled, seasonal = start + grown, filled[grown:], [a.since(grown) for a in seasonal]
+    plain = seasonal[0].without_seasons()
+    settled = len(filled) >= FEWEST_FOR_TREND and is_settled(seasonal[0].removed(filled))
 
     members, priors = [], []
     for index, adjustment in enumerate(seasonal):
@@ -91,8 +96,8 @@ def fit_blend(values: np.ndarray, periods: Sequence[float]) -> tuple[Blend, Back
         members.append(Member(name, len(seasonal), method))
         priors.append(prior)
 
-    furthest = min(len(used) // 3, max(FURTHEST, longest))
-    test = Backtest.of(values, start + max(longest, 3), furthest)
+    furthest = min(len(filled) // 3, max(FURTHEST, longest))
+    test = Backtest.of(values, start + max(longest, min(3, len(filled) // 2)), furthest)
     blend = Blend(start, (*seasonal, plain), tuple(members), settled, test.ahead, np.empty(0))
     errors = test.mean_error(np.array([*blend.member_paths(*test)]))
     return blend._replace(weights=_weights(np.array(priors), errors, test)), test
@@ -113,19 +118,26 @@ def _weights(priors: np.ndarray, errors: np.ndarray, test: Backtest) -> np.ndarr
 
 def _on_adjusted(values: np.ndarray, periods: Sequence[float], settled: bool) -> Entries:
     """The priors favour what does well on real series. The rest has to earn its weight."""
+    yield "last value", 1, methods.LastSeason(1)
+    if len(values) < FEWEST_FOR_TREND:
+        yield "simple smoothing", 3, methods.level(values)
+        return
     yield "Theta", 3, methods.in_logs(methods.theta, values)
     yield "drift", 3, methods.drift(values)
     yield "damped trend", 1, methods.damped_trend(values)
-    yield "last value", 1, methods.LastSeason(1)
     yield "autoregression of changes", 0.3, methods.autoregression(values, of_changes=True)
     for period in periods:  # the longer the season, the less one moment's level says of it
-        yield "recent mean", min(period / 40, 8), methods.recent_mean(values, period)
+        prior = min(period / 40 * (1 + period / 150), 30)
+        yield "recent mean", prior, methods.recent_mean(values, period)
+    if np.mean(values == 0) > 0.5:  # rare sales say little one by one
+        yield "recent mean", 30, methods.recent_mean(values, RARE_SPAN)
     if settled:
         trust = min(len(values) / 100, 10)  # a short series may seem settled by luck
         yield "autoregression", trust, methods.autoregression(values, of_changes=False)
     else:
         yield "straight line", 0.03, methods.line(values)
-        yield "steady growth", 0.01, methods.in_logs(methods.line, values)
+        if regimes.compounds(values):
+            yield "steady growth", 10, methods.in_logs(methods.line, values)
 
 
 def _on_unadjusted(values: np.ndarray, periods: Sequence[float]) -> Entries:

@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_lab.forecasting.backtest import MOST_ORIGINS, Backtest
 
-from . import oddities
+from . import oddities, regimes
 from .adjustment import fit_adjustment
 from .blend import Blend, fit_blend, newest
 from .periods import COMMON, find_periods, fits
@@ -33,9 +33,11 @@ def fit_classics(
 ) -> Classics:
     """Periods that are `given` are taken without a test, as far as two cycles of them fit."""
     values = np.where(oddities.stuck(values), np.nan, values)
+    values[oddities.outage(values)] = np.nan
     candidates = calendar if given is None else given
-    candidates = [p for p in candidates if fits(p, values[newest(values, [p]) :])]
-    start = newest(values, candidates or [ANY_PERIOD])
+    launch = regimes.launch(values)
+    candidates = [p for p in candidates if fits(p, values[max(launch, newest(values, [p])) :])]
+    start = max(launch, newest(values, candidates or [ANY_PERIOD]))
     recurring = [*candidates, *COMMON, *oddities.spacings(values)]
     tidy = np.where(oddities.spikes(values, recurring, values), np.nan, values)
     used = tidy[start:]
@@ -45,4 +47,4 @@ def fit_classics(
     # A spike no higher than a season's peaks shows only once the seasons are out.
     adjusted = used - fit_adjustment(used, periods, multiplies=False).seasonal
     used[oddities.spikes(adjusted, periods, values[start:])] = np.nan
-    return Classics(tidy, *fit_blend(tidy, periods))
+    return Classics(tidy, *fit_blend(tidy, periods, max(start, newest(tidy, periods))))

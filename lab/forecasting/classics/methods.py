@@ -17,6 +17,8 @@ from statsmodels.tsa.stattools import levinson_durbin_pacf, pacf_burg
 DOUBT, DOUBT_OF_FALL = 2, 30
 """An estimate that is t standard errors from zero is shrunk by t² / (t² + DOUBT)."""
 MOST_LAGS, LARGEST_LOG = 30, 200
+BLUR = 1e-3
+"""Without a trace of noise, the lags beyond an exact fit would model its rounding errors."""
 LEAST_ALPHA, SHORT = 0.15, 100
 """On a short series the likelihood takes a wandering level for a fixed one too often. So α is at
 least LEAST_ALPHA up to SHORT values, and in proportion less beyond."""
@@ -39,9 +41,9 @@ class Smoothing(NamedTuple):
             return np.exp(logs.clip(max=LARGEST_LOG))
         model = ETSModel(values, trend="add", damped_trend=True)
         _, states = model.smooth(np.array(self[:5]), return_raw=True)
-        level, trend = states[origins - 1, :2].T
+        levels, trends = states[origins - 1, :2].T
         carried = np.cumsum(self.damping ** np.arange(1, ahead.max() + 1))[ahead - 1]
-        return level[:, None] + trend[:, None] * carried
+        return levels[:, None] + trends[:, None] * carried
 
 
 class Autoregression(NamedTuple):
@@ -87,11 +89,11 @@ def damped_trend(values: np.ndarray) -> Smoothing:
 
 def theta(values: np.ndarray) -> Smoothing:
     """The Theta method equals simple smoothing with half of the series' slope."""
-    return _level(values, _slope(values) / 2)
+    return level(values, _slope(values) / 2)
 
 
 def line(values: np.ndarray) -> Smoothing:
-    return _level(values, _slope(values))
+    return level(values, _slope(values))
 
 
 def drift(values: np.ndarray) -> Smoothing:
@@ -103,7 +105,7 @@ def drift(values: np.ndarray) -> Smoothing:
     alpha, slope = fitted["smoothing_level"], fitted["initial_trend"]
     variance = fitted["mse"] * (alpha**2 / n + 12 * (1 - alpha) / n**3)  # a walk's, and a line's
     doubt = DOUBT_OF_FALL if slope < 0 < values.min() else DOUBT
-    return _level(values, _shrunk(slope, doubt * variance))
+    return level(values, _shrunk(slope, doubt * variance))
 
 
 def in_logs(fit: Callable[[np.ndarray], Smoothing], values: np.ndarray) -> Smoothing:
@@ -119,15 +121,16 @@ def recent_mean(values: np.ndarray, span: float) -> Smoothing:
 def autoregression(values: np.ndarray, of_changes: bool) -> Autoregression:
     """By Burg's method, whose partial correlations stay within ±1, so that it never explodes."""
     x = np.diff(values) if of_changes else values
-    with np.errstate(all="ignore"):  # an exact fit leaves 0 / 0 for the further lags
-        partial = np.nan_to_num(pacf_burg(x, min(MOST_LAGS, len(x) // 3))[0][1:])
+    blurred = x + np.random.default_rng(0).normal(0, BLUR * x.std(), len(x))
+    with np.errstate(all="ignore"):  # a constant leaves 0 / 0
+        partial = np.nan_to_num(pacf_burg(blurred, min(MOST_LAGS, len(x) // 3))[0][1:])
     partial = partial.clip(-1, 1)
     partial = _shrunk(partial, DOUBT * (1 - partial**2) / len(x))
     coefficients = levinson_durbin_pacf(np.append(1, partial))[0]
     return Autoregression(coefficients, float(x.mean()), of_changes)
 
 
-def _level(values: np.ndarray, slope: float) -> Smoothing:
+def level(values: np.ndarray, slope: float = 0.0) -> Smoothing:
     """Simple exponential smoothing, around a line of the given slope."""
     fitted = _ets(values - slope * np.arange(1, len(values) + 1), {})
     return Smoothing(fitted["smoothing_level"], 0.0, 1.0, fitted["initial_level"], float(slope))

@@ -1,4 +1,4 @@
-"""What a forecast should not learn from: spikes, a stuck sensor, and the step to a new level."""
+"""What a forecast should not learn from: spikes, an outage, and a stuck sensor."""
 
 from collections.abc import Iterable
 
@@ -14,12 +14,15 @@ NEARBY = 61
 """The steps over which the usual change is taken, as it may grow with the level."""
 ALIKE = 0.4
 """Two peaks are alike if they differ by less than this share of their sum."""
-SHORTEST_STUCK, RARE_REPEATS = 8, 0.05
+SHORTEST_STUCK, LONGER = 8, 3
+"""A stuck run has this many values, and is so many times as long as the series' ordinary runs."""
+USUAL_REST = 0.1
+"""A series that spends this share of its other time at its least or largest value rests there."""
+LONGEST_OUTAGE = 0.2
+"""As a share of the series."""
 FEW = 3
 """More shifts or stuck runs than this are the series' nature, and are left in."""
 MOST_SPACINGS = 10
-AROUND_SHIFT = 20
-"""The values on each side from which the size of a shift is taken."""
 
 
 def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -> np.ndarray:
@@ -35,7 +38,9 @@ def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -
             own, echo = bumps[at], bumps.take(partners, mode="clip")
             is_alike = np.abs(own - echo) < ALIKE * np.abs(own + echo)
             at = at[~(inside & is_alike)]
-    return np.isin(np.arange(len(values)), at)
+    marks = np.isin(np.arange(len(values)), at)
+    are_rare_sales = len(at) > 1 and len(run_lengths(values[~marks])) == 1
+    return marks & (not are_rare_sales)
 
 
 def spacings(values: np.ndarray) -> list[int]:
@@ -46,31 +51,39 @@ def spacings(values: np.ndarray) -> list[int]:
 
 
 def stuck(values: np.ndarray) -> np.ndarray:
-    """Marks long runs of one value within a series that otherwise hardly ever repeats one."""
-    present, marks = ~np.isnan(values), np.zeros(len(values), bool)
-    runs = np.cumsum(np.diff(values[present], prepend=np.nan) != 0) - 1
-    lengths = np.bincount(runs)
-    is_long = lengths >= SHORTEST_STUCK
+    """Marks a few long runs of one value within a series that otherwise keeps moving."""
+    present, marks, lengths = ~np.isnan(values), np.zeros(len(values), bool), run_lengths(values)
+    if len(lengths) <= FEW or np.median(lengths) > 1:
+        return marks
+    is_long = lengths >= max(SHORTEST_STUCK, LONGER * np.sort(lengths)[-FEW - 1])
     is_long[[0, -1]] = False  # at the ends it may be the time before a launch, or a new level
-    if np.mean(lengths > 1) < RARE_REPEATS and is_long.sum() <= FEW:
-        marks[present] = is_long[runs]
+    held = values[present][np.cumsum(lengths) - 1]
+    for extreme in held.min(), held.max():  # as solar power does at night
+        elsewhere = lengths[held == extreme].sum() - lengths
+        is_long &= (held != extreme) | (elsewhere < USUAL_REST * lengths.sum())
+    marks[present] = np.repeat(is_long, lengths)
     return marks
 
 
-def shifts(values: np.ndarray) -> np.ndarray:
-    """How far each value's level lies from the newest level, owing to sudden lasting shifts."""
+def outage(values: np.ndarray) -> np.ndarray:
+    """Marks the stretch between a series' only two jumps, if the second undoes the first."""
+    marks, found = np.zeros(len(values), bool), jumps(values)
+    if len(found) == 2 and 2 < np.ptp(found) <= LONGEST_OUTAGE * len(values):
+        away, back = np.diff(bridged(values))[found - 1]
+        marks[slice(*found)] = abs(away + back) < ALIKE * abs(away - back)
+    return marks
+
+
+def run_lengths(values: np.ndarray) -> np.ndarray:
+    """Of the runs of equal values, across any gaps."""
+    return np.bincount(np.cumsum(np.diff(values[~np.isnan(values)], prepend=np.nan) != 0) - 1)
+
+
+def jumps(values: np.ndarray) -> np.ndarray:
+    """The positions of the values that lie a jump away from the one before."""
     present = np.flatnonzero(~np.isnan(values))
     changes = np.abs(np.diff(values[present])) / np.diff(present)
-    jumps = 1 + np.flatnonzero(changes > _jump_size(values)[present[1:]])
-    offsets = np.zeros(len(values))
-    for jump in jumps if len(jumps) <= FEW else []:
-        near = present[max(0, jump - AROUND_SHIFT) : jump + AROUND_SHIFT]
-        is_new = near >= present[jump]
-        terms = np.column_stack([is_new, np.ones(len(near)), near - present[jump]])
-        size = np.linalg.lstsq(terms, values[near] - offsets[near])[0][0]
-        lasts = abs(size) > changes[jump - 1] / 2 and is_new.sum() > 1
-        offsets[: present[jump]] -= size * lasts
-    return offsets
+    return present[1:][changes > _jump_size(values)[present[1:]]]
 
 
 def _level(values: np.ndarray) -> np.ndarray:

@@ -13,8 +13,8 @@ COMMON = (4, 7, 12, 24, 52)
 """Tried on a series without dates, on less evidence than an arbitrary period needs."""
 NEEDED_BY_CALENDAR, NEEDED_BY_COMMON, NEEDED_BY_OTHER = 1.3, 2.3, 3.0
 """Evidence, as −log₁₀ of a chance. An arbitrary period needs the series' log₁₀ length besides."""
-CYCLES_IN_DOUBT, LEAST_EXPLAINED = 5, 0.6
-MOST_FOUND, MOST_PEAKS = 2, 3
+CYCLES_IN_DOUBT, DOUBT, LEAST_EXPLAINED = 5, 3, 0.6
+FEWEST_PRESENT, MOST_FOUND, MOST_PEAKS = 14, 3, 3
 PART_IF_WHOLE, PART_IF_FRACTIONAL = 0.6, 0.3
 """A period is preferred to its multiple if it has this share of that one's spare evidence."""
 WHOLE_BONUS = 1.25
@@ -24,7 +24,10 @@ WHOLE_BONUS = 1.25
 def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
     """The calendar's seasons that the values confirm, then the clearest in what they leave."""
     present = values[~np.isnan(values)]
-    is_sparse, found = np.mean(present == np.median(present)) > 0.5, []
+    if len(present) < FEWEST_PRESENT:
+        return []
+    is_odd, found = present != np.median(present), []
+    is_sparse = is_odd.mean() < 0.5 and is_odd.sum() < 5 * np.count_nonzero(np.diff(is_odd))
     for period in calendar:
         is_confirmed = fits(period, values) and evidence(values, period) > NEEDED_BY_CALENDAR
         if is_confirmed and (not is_sparse or _matters(values, period)):
@@ -32,19 +35,23 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
             values = _without(values, period)
     for _ in range(MOST_FOUND):
         needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + np.log10(len(values)))
-        if found or is_sparse:  # a few odd values, or what a season leaves, may line up by luck
-            needed = {
-                period: least
-                for period, least in needed.items()
-                if len(values) >= CYCLES_IN_DOUBT * period or any(period % p == 0 for p in found)
-            }
+        for period in needed:
+            # A few odd values, or what a season or the calendar leaves, may line up by luck.
+            is_doubted = len(values) < CYCLES_IN_DOUBT * period and (found or is_sparse or calendar)
+            if is_doubted and not any(period % p == 0 for p in found):
+                needed[period] *= np.inf if is_sparse else DOUBT
         if not calendar:
-            needed |= dict.fromkeys(COMMON, NEEDED_BY_COMMON)
-        period = _clearest(values, {p: least for p, least in needed.items() if p not in found})
-        if period is None:
+            needed |= {
+                p: NEEDED_BY_COMMON * (DOUBT if found and len(values) < CYCLES_IN_DOUBT * p else 1)
+                for p in COMMON
+            }
+        clearest = _clearest(values, {p: least for p, least in needed.items() if p not in found})
+        if clearest is None:
             break
-        found.append(period)
-        values = _without(values, period)
+        values = _without(values, clearest)
+        found.append(clearest)
+    # A harmonic, such as half a week of days, says nothing that the whole season does not.
+    found = [p for p in found if not (p % 1 and any(_divides(p, q) for q in found if q % 1 == 0))]
     return sorted(found)
 
 
@@ -62,11 +69,14 @@ def _clearest(values: np.ndarray, needed: dict[float, float]) -> float | None:
     parts = [
         period
         for period, margin in margins.items()
-        if period < best / 1.5
-        and abs(best / period - round(best / period)) < 0.05
+        if _divides(period, best)
         and margin > margins[best] * (PART_IF_FRACTIONAL if period % 1 else PART_IF_WHOLE)
     ]
     return max(parts, key=margins.__getitem__, default=best)
+
+
+def _divides(part: float, whole: float) -> bool:
+    return part < whole / 1.5 and abs(whole / part - round(whole / part)) < 0.05
 
 
 def _matters(values: np.ndarray, period: float) -> bool:

@@ -33,3 +33,43 @@ def test_a_file_is_fitted_and_a_newer_one_continued(tmp_path):
     frame.set_axis(pd.date_range("2000-01-01", periods=130)).to_csv(tmp_path / "daily.csv")
     with pytest.raises(lab.InputError, match="has a step of 1 day"):
         lab.forecast(run, data=tmp_path / "daily.csv")
+
+
+def fitted(tmp_path, series):
+    series.to_csv(tmp_path / "old.csv", index_label="time")
+    quick = {"seeds": 1, "epochs": 2, "lags": 1, "layers": 1}
+    lab.fit_series(tmp_path / "old.csv", **quick).model.save(tmp_path / "model.ckpt")
+    return tmp_path / "model.ckpt"
+
+
+def continued(model, series, **flags):
+    series.to_csv(model.with_name("new.csv"), index_label="time")
+    return lab.forecast(model, data=model.with_name("new.csv"), **flags).tables["forecast"]
+
+
+def test_another_column_is_refused_unless_it_is_named(tmp_path):
+    days = pd.date_range("2024-01-01", periods=40)
+    sales = pd.Series(np.random.default_rng(0).normal(500, 5, 40), days, name="sales")
+    model, warmth = fitted(tmp_path, sales), (sales / 25).rename("warmth")
+    with pytest.raises(lab.InputError, match="holds warmth, and the model was fitted to sales"):
+        continued(model, warmth)
+    future = continued(model, warmth, column="warmth")
+    assert future["prediction"].to_numpy() == pytest.approx(20, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("form", "zone"), [("%Y-%m-%d %H:%M", "Europe/Berlin"), ("%Y-%m-%dT%H:%M%z", "UTC")]
+)
+def test_newer_values_join_the_old_across_an_autumn_clock_change(tmp_path, form, zone):
+    hours = pd.date_range("2023-10-22", periods=240, freq="h", tz="Europe/Berlin")
+    wave = 10 + np.sin(np.arange(240) * np.pi / 12)
+    noise = np.random.default_rng(0).normal(0, 0.02, 240)
+    series = pd.Series(wave + noise, hours.strftime(form), name="load")
+    expected = hours[200:224].tz_convert(zone).tz_localize(None)
+    assert hours[170].hour == hours[171].hour == 2
+    for old_end, starts in (160, [0, 150, 160, 168]), (190, [170, 180, 190]):
+        model = fitted(tmp_path, series[:old_end])
+        for start in starts:
+            future = continued(model, series[start:200], steps=24)
+            assert future["time"].tolist() == expected.tolist()
+            assert future["prediction"].to_numpy() == pytest.approx(wave[200:224], abs=0.1)

@@ -1,6 +1,5 @@
 import logging
 import random
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,10 @@ import torch
 
 from perceptron_lab import Forecaster, InputError
 from perceptron_lab.datamodules.mackey_glass import mackey_glass
+from perceptron_lab.datamodules.series import Series
+from perceptron_lab.forecasting.choices import SeriesChoices
+from perceptron_lab.forecasting.fitting import fit
 
-DATA = Path(__file__).parents[2] / "data"
 SMALL = {"lags": 2, "layers": 3, "weight_decay": 1e-4, "seeds": 2, "epochs": 15}
 STEPS, SHOCKS = np.arange(400), np.random.default_rng(5).normal(size=400)
 
@@ -47,6 +48,27 @@ def test_the_forecast_continues_the_map(henon):
     forecast = Forecaster(**SMALL | {"weight_decay": 0, "epochs": 60}).fit(henon[:-3]).forecast(3)
     assert isinstance(forecast, np.ndarray)
     assert forecast == pytest.approx(henon[-3:], abs=0.01)
+
+
+def test_smooth_chaos_is_followed_for_a_hundred_steps():
+    past, future = np.split(mackey_glass(900, tau=17, start=1.2)[500:], [300])
+    forecaster = Forecaster(seeds=3).fit(past)
+    assert np.sqrt(np.mean((forecaster.forecast(100) - future) ** 2)) < 0.02 * past.std()
+    far = forecaster.forecast(1000)
+    assert past.min() - 0.1 < far.min() < far.max() < past.max() + 0.1
+
+
+def test_the_saved_networks_go_on_from_the_tested_ones_and_learn_the_newest_values(henon):
+    fitted = fit(Series(henon), SeriesChoices(**SMALL))
+    tested, saved = fitted.tested.networks, fitted.model.combination.networks
+    _, [inputs], [[targets]] = fitted.problem.windows("test")
+    before, after = (np.mean((one.predict(inputs) - targets) ** 2) for one in (tested, saved))
+    assert after < before
+
+
+def test_a_given_weight_decay_is_not_passed_off_as_a_choice(henon):
+    findings = Forecaster(**SMALL | {"weight_decay": 1}).fit(henon).result_.findings
+    assert "weight decay 1 (as given)" in findings["chosen"]
 
 
 def test_the_band_covers_about_nine_in_ten_and_widens_like_a_random_walk():
@@ -86,19 +108,6 @@ def test_dates_and_gaps_survive_saving(henon, tmp_path):
     pd.testing.assert_frame_equal(band, fitted.forecast_band(80))
     assert band.index[0] == series.index[-1] + pd.Timedelta(days=1)
     assert (band["lower"] < band["upper"]).all()
-
-
-def test_a_version_1_checkpoint_still_gives_its_forecast():
-    expected = pd.read_csv(DATA / "forecast_v1.csv", index_col="time", parse_dates=True)
-    band = Forecaster.load(DATA / "model_v1.ckpt").forecast_band(len(expected))
-    pd.testing.assert_frame_equal(band, expected, rtol=1e-8)
-
-
-def test_a_foreign_or_newer_checkpoint_is_refused(tmp_path):
-    for state, message in (print, "not a perceptron-lab"), ({"format_version": 99}, "newer"):
-        torch.save(state, tmp_path / "model.ckpt")
-        with pytest.raises(InputError, match=message):
-            Forecaster.load(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from perceptron_lab.forecasting.classics.periods import find_periods
+
+
+def test_noise_and_random_walks_seldom_get_a_season():
+    draws = np.random.default_rng(0).normal(size=(20, 150))
+    assert sum(bool(find_periods(values, [])) for values in [*draws, *draws.cumsum(1)]) <= 3
+
+
+@pytest.mark.parametrize("period", [5, 12, 17, 60])
+def test_any_profile_on_a_trend_is_found_without_dates(period):
+    rng = np.random.default_rng(period)
+    values = np.tile(rng.normal(size=period), 6) + rng.normal(0.05, 0.1, 6 * period).cumsum()
+    assert find_periods(values, []) == [period]
+
+
+def test_a_week_and_a_year_are_found_without_dates():
+    days, noise = np.arange(1100), np.random.default_rng(0).normal(0, 0.1, 1100)
+    values = np.resize([0, 0, 0, 0.2, 0.6, 1.2, -1], 1100) + np.sin(2 * np.pi * days / 365.25)
+    assert find_periods(values + noise, []) == pytest.approx([7, 365], rel=0.02)

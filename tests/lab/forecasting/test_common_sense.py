@@ -1,0 +1,161 @@
+"""Ordinary series, each with a future that anyone would draw alike."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from perceptron_lab import Forecaster
+
+
+def noise(n, size):
+    return np.random.default_rng(n).normal(0, size, n)
+
+
+def fitted(values, step=None, **flags):
+    """The networks are trained only for form's sake: they have nothing to add to these."""
+    if step:
+        values = pd.Series(values, pd.date_range("2021-01-01", periods=len(values), freq=step))
+    return Forecaster(seeds=1, epochs=2, lags=1, layers=2, **flags).fit(values)
+
+
+def band(values, steps, step=None):
+    """The prediction, and the lower and upper ends."""
+    return fitted(values, step).forecast_band(steps).to_numpy().T
+
+
+def wave(n, period=12):
+    return 10 + np.sin(2 * np.pi * np.arange(n) / period)
+
+
+@pytest.mark.parametrize(("size", "since"), [(100, 5), (100, 40), (-10, 10)])
+def test_a_lasting_shift_moves_the_forecast(size, since):
+    values = 100 + noise(200, 3)
+    values[-since:] += size
+    forecaster = fitted(values)
+    assert forecaster.forecast(20) == pytest.approx(100 + size, abs=4)
+    assert f" at {200 - since}" in forecaster.result_.findings["shifts"]
+
+
+@pytest.mark.parametrize("sales", [[48, 55, 43, 52, 58, 47], np.arange(5, 55, 5)])
+def test_after_a_late_launch_the_forecast_is_near_the_last_values(sales):
+    path, lower, upper = band(np.append(np.zeros(90), sales), 7)
+    assert path == pytest.approx(50, abs=6)
+    assert (upper - lower > 5).all()
+
+
+@pytest.mark.parametrize("shape", [lambda t: 1 / (1 + np.exp(14 - t / 7)), lambda t: t / 110])
+def test_growth_that_has_ended_is_not_continued(shape):
+    path, _, upper = band(1000 * shape(np.arange(160)).clip(max=1) + noise(160, 5), 200)
+    assert path == pytest.approx(1000, rel=0.05)
+    assert upper.max() < 1200
+
+
+def test_swings_that_grow_with_the_level_are_followed():
+    truth = np.exp(np.arange(96) / 50) * (wave(96) - 7)
+    path, *_ = band(truth[:72] * (1 + noise(72, 0.02)), 24, "MS")
+    assert path == pytest.approx(truth[72:], rel=0.06)
+
+
+def test_a_shop_is_forecast_only_for_its_days():
+    days = pd.date_range("2023-01-02", periods=77)
+    days, week = days[days.day_of_week != 6], [50, 48, 52, 55, 70, 120]
+    future = fitted(pd.Series(np.tile(week, 10) + noise(60, 2), days[:60])).forecast(6)
+    assert future.index.tolist() == days[60:].tolist()
+    assert future.to_numpy() == pytest.approx(week, abs=4)
+
+
+def test_a_shop_is_forecast_only_for_its_hours():
+    hours = pd.date_range("2023-01-02", periods=24 * 10, freq="h")
+    hours, day = hours[(hours.hour >= 9) & (hours.hour <= 17)], 50 - 5 * np.abs(np.arange(9) - 4)
+    future = fitted(pd.Series(np.tile(day, 9) + noise(81, 1), hours[:81])).forecast(9)
+    assert future.index.tolist() == hours[81:].tolist()
+    assert future.idxmax().hour == 13
+
+
+@pytest.mark.parametrize(("months", "step"), [(24, "MS"), (60, "MS"), (36, None)])
+def test_a_peak_in_each_december_is_no_spike(months, step):
+    year = np.append(np.full(11, 100), 175)
+    path, *_ = band(np.resize(year, months) + noise(months, 3), 12, step)
+    assert path == pytest.approx(year, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("period", "cycles", "step"), [(365.25, 2.1, "D"), (288, 3, "5min"), (500, 3, None)]
+)
+def test_a_long_season_is_found_from_a_few_cycles(period, cycles, step):
+    n, steps = int(period * cycles), int(period)
+    truth = wave(n + steps, period)
+    path, *_ = band(truth[:n] + noise(n, 0.1), steps, step)
+    assert path == pytest.approx(truth[n:], abs=0.2)
+
+
+def test_a_day_and_a_week_are_followed_together_and_the_weekend_is_no_shift():
+    hours = np.arange(168 * 4)
+    truth = wave(len(hours), 24) - 2 * (hours % 168 >= 120)
+    forecaster = fitted(truth[:-168] + noise(504, 0.1), "h")
+    assert forecaster.result_.summary["seasons"] == [24, 168]
+    assert "shifts" not in forecaster.result_.findings
+    assert np.abs(forecaster.forecast(168) - truth[-168:]).mean() < 0.1
+
+
+def test_nights_without_sun_are_no_stuck_sensor():
+    truth = (wave(48 * 4, 48) - 10).clip(0)
+    forecaster = fitted(truth[:-48] * (1 + noise(144, 0.05)), "30min")
+    assert forecaster.result_.summary["ignored"] <= 2
+    assert forecaster.forecast(48).to_numpy() == pytest.approx(truth[-48:], abs=0.12)
+
+
+def test_a_given_season_overrides():
+    values = wave(80) + noise(80, 0.1)
+    assert fitted(values, "MS", season=5).result_.summary["seasons"] == [5]
+    assert fitted(values, "MS", season=1).result_.summary["seasons"] == []
+
+
+@pytest.mark.parametrize(
+    ("where", "value"),
+    [(0, 1000), (50, 1000), (-3, 1000), (-1, -5), (slice(-9, -5), 30), (slice(120, 170), 10)],
+    ids=["first", "early", "late", "last", "outage", "stuck"],
+)
+def test_a_fault_of_the_sensor_does_not_move_the_forecast(where, value):
+    values = wave(200) + noise(200, 0.1)
+    values[where] = value
+    path, lower, upper = band(values, 24)
+    assert path == pytest.approx(wave(224)[200:], abs=0.15)
+    assert upper - lower == pytest.approx(0.45, abs=0.2)
+
+
+def test_the_band_widens_after_a_gap():
+    values = wave(200) + noise(200, 0.1)
+    _, *whole = band(values, 24)
+    values[-30:-1] = np.nan
+    path, lower, upper = band(values, 24)
+    assert path == pytest.approx(wave(224)[200:], abs=0.15)
+    assert (upper - lower > 1.1 * np.diff(whole, axis=0)).all()
+
+
+def test_falling_counts_stop_at_zero():
+    path, lower, upper = band(np.random.default_rng(0).poisson(np.linspace(300, 3, 100)), 30)
+    assert lower.min() == 0
+    assert path[-1] < 5
+    assert (lower < upper).all()
+
+
+def test_rare_sales_get_a_band_from_zero_to_a_large_sale():
+    rng = np.random.default_rng(0)
+    path, lower, upper = band((rng.random(150) < 0.25) * rng.integers(2, 8, 150), 8)
+    assert path == pytest.approx(1.1, abs=0.6)
+    assert (lower == 0).all()
+    assert upper == pytest.approx(6, abs=1.5)
+
+
+def test_a_percentage_stays_within_100():
+    _, lower, upper = band((98 + noise(120, 3)).clip(max=100), 100)
+    assert upper.max() == 100
+    assert lower.min() > 88
+
+
+def test_a_wave_without_any_noise_does_not_explode():
+    truth = np.sin(np.arange(160) / 1.93) + np.sin(np.arange(160) / 3.7) / 2
+    path, lower, upper = band(truth[:60], 100)
+    assert np.abs(path).max() < 2
+    assert (lower < upper).all()
