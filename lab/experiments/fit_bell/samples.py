@@ -8,7 +8,7 @@ from .surface import Surface
 
 WHOLE = len(BELL_AXIS) ** 2
 FEW = range(1, 26)
-SHARES = {round(share * WHOLE): share for share in (0.1, 0.2, 0.25, 0.4, 0.5, 0.6, 0.8)}
+SHARES = {round(share * WHOLE): share for share in (0.1, 0.2, 0.25, 0.5, 0.8)}
 """Numbers of points that leave enough others for a test."""
 NOISY_POINTS = round(WHOLE / 4)
 

@@ -1,12 +1,15 @@
 """Runs `fit-two-layer`, from its settings to its result."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.patterns import TWO_LOBES, XOR, gaussians
 from perceptron_lab.engine.history import Study
+from perceptron_lab.engine.rule_loop import RuleJob
 from perceptron_lab.engine.scheduler import train_all
 from perceptron_lab.experiments.class_data import ClassData, class_data
 from perceptron_lab.experiments.class_wording import (
@@ -44,17 +47,21 @@ def run(settings: FitTwoLayer) -> Result:
     is_generated = settings.data is None
     trains_longer = is_generated and "full" in sizes and long_epochs > settings.epochs
 
-    def train(name: str, modes: list[str], epochs: int) -> Study:
-        planned = (
-            job
-            for size in modes
-            for job in jobs(settings, name, data.of, size, rate, epochs, data=data.splits)
-        )
-        return Study([with_convergence(h) for h in train_all(planned, settings).histories])
+    def planned(name: str, size: str, epochs: int) -> Iterator[RuleJob]:
+        return jobs(settings, name, data.of, size, rate, epochs, data=data.splits)
 
-    study = longest = train("width {layers}, {mode}, {data}", sizes, settings.epochs)
+    name = "width {layers}, {mode}, {data}"
+    parts = {"main": [job for size in sizes for job in planned(name, size, settings.epochs)]}
     if trains_longer:
-        longest = train("long, width {layers}, {data}", ["full"], long_epochs)
+        parts["long"] = list(planned("long, width {layers}, {data}", "full", long_epochs))
+    if is_generated:
+        parts["unbalanced"] = unbalanced.planned(settings, rate)
+    trained = iter(train_all(chain(*parts.values()), settings).histories)  # so no core waits
+    studies = {
+        part: Study([with_convergence(next(trained)) for _ in parts[part]]) for part in parts
+    }
+    study = studies["main"]
+    longest = studies.get("long", study)
     long_size = "full" if trains_longer else sizes[0]
     long = longest.table if trains_longer else None
 
@@ -93,7 +100,7 @@ def run(settings: FitTwoLayer) -> Result:
             "long_networks": longest.table,
         }
     if is_generated:
-        unbalanced.add_to(result, settings, rate)
+        unbalanced.describe(settings, studies["unbalanced"], result)
     return result
 
 

@@ -12,8 +12,8 @@ from perceptron_lab.datamodules.patterns import (
     generator,
     unbalanced,
 )
-from perceptron_lab.engine.rule_loop import Sets
-from perceptron_lab.engine.scheduler import train_all
+from perceptron_lab.engine.history import Study
+from perceptron_lab.engine.rule_loop import RuleJob, Sets
 from perceptron_lab.experiments.class_wording import removals
 from perceptron_lab.experiments.unlearnt import unlearnt
 from perceptron_lab.output.comparison import compare, errors
@@ -29,16 +29,18 @@ from .two_layer import jobs
 REMOVED = [removal for removal, shares in REMOVALS.items() if any(shares)]
 
 
-def add_to(result: Result, settings: FitTwoLayer, rate: float) -> None:
+def planned(settings: FitTwoLayer, rate: float) -> list[RuleJob]:
     """Each removal is a job of its own: sets of unequal size would need padding with zeros."""
     name = "width {layers}, removed {removed}"
     data = partial(_samples, settings.points)
-    planned = (
+    return [
         job
         for removal in REMOVED
         for job in jobs(settings, name, data, "full", rate, settings.epochs, removed=[removal])
-    )
-    study = train_all(planned, settings)
+    ]
+
+
+def describe(settings: FitTwoLayer, study: Study, result: Result) -> None:
     table, narrow, wide = study.table, min(settings.layers), max(settings.layers)
     by_removal = table.rename(columns={"layers": "hidden_units"}).groupby(
         ["removed", "hidden_units"]

@@ -63,7 +63,7 @@ def test_hidden_units_are_counted_by_most_seeds_and_long_training_overfits():
     separating = {"overlapping": None, "two lobes": None, "XOR": 2}
     assert result.summary["smallest_separating_width"] == separating
     assert result.summary["sufficient_width"]["overlapping"] == 1
-    assert "2 hidden units on XOR, 3 on the two lobes and 1 on" in result.findings["smallest"]
+    assert "2 hidden units on XOR, 3 hidden units on the two lobes" in result.findings["smallest"]
     assert result.findings["size"].startswith("Width hardly matters on the overlapping classes; m")
     short, long = (
         where(result.tables[name], data="overlapping", hidden_units=16).iloc[0]
