@@ -78,15 +78,14 @@ class Training:
         return min(self.setup.batch_size or self.count, self.count)
 
     def now(self) -> Mark:
-        errors = {
-            f"{name}_{kind}": values.numpy()
-            for name, (X, T) in self.sets.items()
-            for kind, values in measure(self.rule.network, X, T, self.setup.measures).items()
-        }
-        return Mark(self.epoch, self.rule.network.flat(), errors)
+        return self._measured(self.epoch, self.rule.network)
 
     def shown(self) -> Mark:
-        return self.now() if self.viewed is None else self.marks[self.viewed]
+        """An earlier mark is measured again, since the points may have changed."""
+        if self.viewed is None:
+            return self.now()
+        epoch, weights, _ = self.marks[self.viewed]
+        return self._measured(epoch, self.rule.network.with_flat(weights))
 
     def diverged(self, mark: Mark) -> np.ndarray:
         """(P,), by the engine's measure."""
@@ -125,6 +124,14 @@ class Training:
     def view(self, index: int) -> None:
         """Show a mark, or past the last the present. Training goes on from what is shown."""
         self.viewed = max(index, 0) if index < len(self.marks) else None
+
+    def _measured(self, epoch: int, network: Network) -> Mark:
+        errors = {
+            f"{name}_{kind}": values.numpy()
+            for name, (X, T) in self.sets.items()
+            for kind, values in measure(network, X, T, self.setup.measures).items()
+        }
+        return Mark(epoch, network.flat(), errors)
 
     def _resume(self) -> None:
         if self.viewed is None:

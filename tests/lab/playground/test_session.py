@@ -119,6 +119,12 @@ def test_the_slider_goes_back_and_training_goes_on_from_there():
     assert np.array_equal(first_weights(session), at_three)
 
 
+def test_an_earlier_epoch_is_judged_on_the_points_as_they_are_now():
+    session = opened("data=drawn&drawn=-1_0_0~1_0_1&rule=delta&lr=0.1&seeds=1", epochs=30)
+    session.answer("touch", 1, 0.5, 0, True)
+    assert "1 of 3 training" in session.answer("rewind", 29).status["reading"]
+
+
 def test_the_record_stays_bounded_and_spans_all_epochs(monkeypatch):
     monkeypatch.setattr(training, "MOST_MARKS", 10)
     marks = opened("points=4&rule=delta", epochs=300).view.training.marks
