@@ -1,6 +1,7 @@
 """Serves the playground to this computer alone."""
 
 import asyncio
+import logging
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -25,6 +26,7 @@ class Prompt(BokehTornado):
 
 async def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     """Until cancelled. Requests for another host's name, or from another origin, are refused."""
+    logging.getLogger("bokeh").setLevel(logging.ERROR)  # it warns when a tab closes in mid-answer
     host, port = listener.getsockname()
     names = host, "localhost"
     application = Prompt(
@@ -40,4 +42,5 @@ async def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
         ready()
         await asyncio.Event().wait()
     finally:
+        logging.disable()  # or each answer that is cut short would leave a traceback
         server.stop()

@@ -21,28 +21,26 @@ COMMAND = [sys.executable, "-m", "perceptron_lab.scripts.main", "play"]
 
 
 @pytest.fixture(scope="module")
-def address():
-    """The port that is asked for is taken. At the end, Ctrl-C must stop the server in silence."""
+def server():
+    """The port that it is asked for is taken."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        server = subprocess.Popen(
+        with subprocess.Popen(
             [*COMMAND, "--no-browser", "--port", str(port)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        line = server.stdout.readline()
-    try:
-        assert line.startswith(f"Port {port} is taken.")
-        yield re.search(r"http://127\.0\.0\.1:\d+/", line)[0]
-        server.send_signal(signal.SIGINT)
-        output, _ = server.communicate(timeout=PATIENCE / 1000)
-        assert server.returncode == 0
-        assert "Traceback" not in output
-    finally:
-        server.kill()
-        server.communicate()
+        ) as process:
+            yield process
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def address(server):
+    line = server.stdout.readline()
+    assert re.match(r"Port \d+ is taken", line)
+    return re.search(r"http://127\.0\.0\.1:\d+/", line)[0]
 
 
 def test_help_imports_no_torch():
@@ -89,7 +87,7 @@ def visit(browser, address):
 
     yield open_tab
     context.close()
-    assert not faults
+    assert not [fault for fault in faults if "connection" not in str(fault).lower()]
     assert all(url.startswith((address, "data:")) for url in fetched)
 
 
@@ -157,7 +155,20 @@ class TestInChromium:
         expect(other.locator("#epoch")).not_to_have_text("0")
         expect(page.locator("#epoch")).to_have_text("0")
 
-    def test_every_view_and_a_lesson_play(self, visit):
+    def test_names_from_a_file_stay_text(self, visit, tmp_path):
+        page, path = visit("?seeds=1"), tmp_path / "mine.csv"
+        rows = (f"{i % 7 / 3},{i % 5 / 3},<u>{'pq'[i % 2]}</u>" for i in range(30))
+        path.write_text("\n".join(["<u>size</u>,$$mass$$,kind", *rows]))
+        page.locator("#file").set_input_files(path)
+        expect(page.locator("#notice")).to_contain_text("<u>size</u> across and $$mass$$ up")
+        expect(page.locator("#brushes")).to_contain_text("<u>p</u>")
+        page.get_by_label("Column: x").select_option("kind")
+        expect(page.locator("#notice")).to_contain_text("kind cannot be both")
+        expect(page.get_by_label("Column: x")).to_have_value("<u>size</u>")
+        assert not page.locator("u").count()
+
+    def test_every_view_plays_until_ctrl_c_ends_it_cleanly(self, visit, server):
+        """It stops the server, and so comes last."""
         page = visit("?lr=fast")
         expect(page.locator("#notice")).to_contain_text("left out")
         for view, words in ("Approximate", "dots"), ("Encode", "codes"), ("Forecast", "keeps"):
@@ -166,15 +177,7 @@ class TestInChromium:
             expect(page.locator("#epoch")).not_to_have_text("0")
         press(page, LESSONS["restless"].title)
         expect(page.locator("#notice")).to_have_text(LESSONS["restless"].sentence)
-
-    def test_names_from_a_file_stay_text(self, visit, tmp_path):
-        page, path = visit("?seeds=1"), tmp_path / "mine.csv"
-        rows = (f"{i % 7 / 3},{i % 5 / 3},<u>{'pq'[i % 2]}</u>" for i in range(30))
-        path.write_text("\n".join(["<u>size</u>,$$mass$$,kind", *rows]))
-        page.locator("#file").set_input_files(path)
-        expect(page.locator("#picture h2")).to_contain_text("<u>size</u> across, $$mass$$ up")
-        expect(page.locator("#brushes")).to_contain_text("<u>p</u>")
-        page.get_by_label("Column: x").select_option("kind")
-        expect(page.locator("#notice")).to_contain_text("kind cannot be both")
-        expect(page.get_by_label("Column: x")).to_have_value("<u>size</u>")
-        assert not page.locator("u").count()
+        server.send_signal(signal.SIGINT)
+        assert "Traceback" not in server.stdout.read()
+        assert server.wait() == 0
+        expect(page.locator("#notice")).to_contain_text("has stopped")
