@@ -1,4 +1,4 @@
-"""The paragraphs of a Python program that gives what the page shows. They hold only numbers."""
+"""The paragraphs of a Python program that gives what the page shows."""
 
 import textwrap
 from collections.abc import Mapping
@@ -7,6 +7,8 @@ import numpy as np
 
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.models.network import Network
+
+from .points import Points
 
 ENDINGS = {"train": "", "test": "_test"}
 
@@ -24,25 +26,47 @@ def opening(data: Mapping[str, Patterns], network: Network, bias: bool = True) -
     return "\n".join([*lines, "net = lab.Net(weights=weights, **units)"])
 
 
-def errors(data: Mapping[str, Patterns], plot: bool = False) -> str:
-    lines = [
-        f'print("{name} MSE", np.mean((net.predict(X{ENDINGS[name]}) - T{ENDINGS[name]}) ** 2))'
-        for name, patterns in data.items()
-        if patterns.inputs.size
-    ]
-    return "\n".join(lines + ['net.plot(X, T).savefig("regions.png")'] * plot)
+def errors(data: Mapping[str, Patterns]) -> str:
+    return _for_each(data, 'print("{name} MSE", np.mean((net.predict({X}) - {T}) ** 2))')
 
 
-def from_the_start(start: Network, seed: int, epochs: int, options: Mapping[str, object]) -> str:
+def mistakes(data: Mapping[str, Patterns], are_signs: bool) -> str:
+    """Judged by the sign of every output, or else by which output is the largest."""
+    wrong = "(net.predict({X}) * {T} <= 0).any(0)"
+    if not are_signs:
+        wrong = "net.predict({X}).argmax(0) != {T}.argmax(0)"
+    counts = _for_each(data, f'print("{{name}} points wrong", np.sum({wrong}))')
+    return f'{counts}\nnet.plot(X, T).savefig("regions.png")'
+
+
+def origin(points: Points) -> str:
+    """What it takes to use the net on other rows of a file. `ascii` keeps a name a plain string."""
+    if points.scaling is None:
+        return ""
+    mean, spread = (values.tolist() for values in points.scaling)
     return (
-        f"# The same training, from the start.\nstart = {_weights(start)}\n"
-        f"again = lab.Net(weights=start, seed={seed}, **units)\n"
-        f"curves = again.train(X, T, {_keywords({**options, 'epochs': epochs})})"
+        "# X is (your two columns, as rows, - mean) / spread. T follows the order of the classes.\n"
+        f"mean, spread = np.array({mean}), np.array({spread})\n"
+        f"classes = {list(points.classes)!a}"
+    )
+
+
+def from_the_start(start: Network | list[int], seed: int, options: Mapping[str, object]) -> str:
+    """`start` is the sizes, where the seed alone gives the first weights."""
+    first = f"weights={_weights(start)}" if isinstance(start, Network) else start
+    return (
+        f"# The same training, from the start.\nagain = lab.Net({first}, seed={seed}, **units)\n"
+        f"curves = again.train(X, T, {_keywords(options)})"
     )
 
 
 def onwards(options: Mapping[str, object]) -> str:
     return f"# To train on:\n# net.train(X, T, {_keywords({**options, 'epochs': 100})})"
+
+
+def _for_each(data: Mapping[str, Patterns], line: str) -> str:
+    names = [name for name, patterns in data.items() if patterns.inputs.size]
+    return "\n".join(line.format(name=n, X=f"X{ENDINGS[n]}", T=f"T{ENDINGS[n]}") for n in names)
 
 
 def _weights(network: Network) -> str:

@@ -42,8 +42,8 @@ class Points:
     labels: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # places in `classes`
     held_out: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
     classes: Sequence[str] = ("A", "B")
-    axes: str = ""
-    """What the axes are, if they have names."""
+    scaling: tuple[np.ndarray, np.ndarray] | None = None
+    """The mean and the spread, each (2, 1), by which a file's columns were standardised."""
 
     def __post_init__(self) -> None:
         self.xy = self.xy.round(DECIMALS)

@@ -199,9 +199,12 @@ class Session:
         """Why training cannot go on from here, if so."""
         training = self.view.training
         if training.diverged(mark)[0]:
+            causes = ["the rate"] * ("lr" in controls.offered(self.scene))
+            causes += ["the weight decay"] * bool(self.scene.weight_decay)
+            cure = f"Lower {' or '.join(causes)}" if causes else "Choose another optimiser"
             return (
                 f"The network diverged in epoch {mark.epoch:,}: its error ran away. "
-                "Lower the rate or the weight decay, and it starts again."
+                f"{cure}, and it starts again."
             )
         if training.viewed is None and training.rule.converged().all():
             return f"Converged in epoch {mark.epoch:,}: no step lowers the training loss any more."

@@ -91,11 +91,13 @@ class TableUpload(Upload):
         # A handful of rows, such as a truth table, are all needed for training.
         held_out = (np.arange(len(rows)) % TEST_EVERY == 0) & (len(rows) > 5 * TEST_EVERY)
         mean, spread = moments(xy[:, rows[~held_out]], 1)
-        axes = f"{x} across, {y} up, both standardised"
-        scaled = (xy[:, rows] - mean) / spread
-        self.points = Points(scaled, examples.targets[rows], held_out, examples.classes, axes)
+        scaled, labels = (xy[:, rows] - mean) / spread, examples.targets[rows]
+        self.points = Points(scaled, labels, held_out, examples.classes, (mean, spread))
         self.chosen = chosen
-        self.note = f"Showing {len(rows):,} of the {len(self.table.cells):,} rows of {self.name}."
+        self.note = (
+            f"Showing {len(rows):,} of the {len(self.table.cells):,} rows of {self.name}: "
+            f"{x} across and {y} up, both standardised."
+        )
 
     def into(self, scene: Scene) -> Scene:
         return replace(scene, data="file", noise=0.0)

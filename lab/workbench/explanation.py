@@ -12,8 +12,8 @@ from perceptron_lab.models.losses import gradient, loss_of
 from perceptron_lab.models.rule import GradientRule, Rule
 from perceptron_lab.models.rules import Backprop, DeltaRule, GradientDescent, PerceptronRule
 
-MOST_ROWS, MOST_COLUMNS = 6, 7
-"""A larger matrix is shown by its first entries and its last."""
+MOST_ROWS, MOST_COLUMNS = 9, 7
+"""A larger matrix is shown by its first four entries and its last."""
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -169,7 +169,7 @@ def _change(rule: Rule, W: str, slope: str) -> tuple[str, str]:
 
 def _cells(values: np.ndarray) -> list[list[str]]:
     def shown(length: int, most: int) -> list[int | None]:
-        return [*range(length)] if length <= most else [*range(most - 2), None, length - 1]
+        return [*range(length)] if length <= most else [*range(4), None, length - 1]
 
     rows, columns = map(shown, values.shape, (MOST_ROWS, MOST_COLUMNS))
     spec = _format(values)

@@ -8,7 +8,7 @@ import torch
 from perceptron_lab.datamodules.patterns import Patterns
 from perceptron_lab.models.network import Network
 from perceptron_lab.output.wording import BLOCK_NAMES
-from perceptron_lab.playground import pictures
+from perceptron_lab.playground import export, pictures
 from perceptron_lab.playground.points import Points
 from perceptron_lab.playground.training import Mark
 from perceptron_lab.playground.uploads import TableUpload
@@ -20,7 +20,7 @@ OUTPUTS = {"perceptron": "linear", "delta": "linear", "backprop": "phi", "descen
 
 class Classify(View):
     INTRODUCTION = "Click the picture to add a point, or drag one, and watch the network follow."
-    TITLES = "What the network has learned", "The network, unit by unit"
+    TITLES = "Points and regions", "The network, unit by unit"
 
     held: int | None = None
     """The point that is being dragged."""
@@ -87,9 +87,10 @@ class Classify(View):
             return "All training points are of one class. Pick another class, and add some more."
         return None if classes else "There are no points to learn. Click the picture to add some."
 
-    def titles(self) -> list[str]:
-        picture, *others = super().titles()
-        return [self.points.axes or picture, *others]
+    def exported_readings(self) -> list[str]:
+        are_signs = self.rule == "perceptron" or self.sizes[-1] == 1
+        mistakes = export.mistakes(self.data, are_signs)
+        return [export.origin(self.points), f"{export.errors(self.data)}\n{mistakes}"]
 
     def reading(self, network: Network, mark: Mark) -> str:
         counts = {name: data.inputs.shape[1] for name, data in self.data.items()}

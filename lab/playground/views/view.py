@@ -136,12 +136,17 @@ class View:
         repeatable = training.is_unaltered and is_between_epochs and mark.epoch
         parts = [export.opening(self.data, network, bool(scene.bias))]
         if self.data["train"].inputs.size:
-            parts.append(export.errors(self.data, plot=scene.view == "classify"))
+            parts += self.exported_readings()
             if repeatable:
-                parts.append(export.from_the_start(self.start, scene.seed, mark.epoch, options))
+                start = self.start if self.STD else self.sizes
+                options["epochs"] = mark.epoch
+                parts.append(export.from_the_start(start, scene.seed, options))
             else:
                 parts.append(export.onwards(options))
-        return "\n\n".join(parts) + "\n"
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def exported_readings(self) -> list[str]:
+        return [export.errors(self.data)]
 
 
 def spread(values: np.ndarray, spec: str, what: str) -> str:

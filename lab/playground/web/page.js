@@ -154,6 +154,7 @@ const playground = (() => {
       write(one("#program"), status.program);
       one("#download").href = `data:text/x-python,${encodeURIComponent(status.program)}`;
       one("#export").showModal();
+      one("#program").scrollTop = one("#program").scrollHeight; // past the numbers, to the code
     }
   }
 

@@ -219,6 +219,17 @@ def test_an_uploaded_table_is_learned_and_its_columns_can_be_chosen():
     assert session.answer("column", "y", "length").panel["chosen"]["y"] == "length"
 
 
+@pytest.mark.parametrize("rule", ["perceptron", "delta", "backprop", "descent"])
+def test_an_uploads_program_counts_the_mistakes_on_screen_and_gives_its_units(rule, capsys):
+    session, name = opened(f"rule={rule}&lr=0.001"), "k'\\{x}"
+    upload(session, flowers().replace("k2", name))
+    reading, names = session.answer("epoch").status["reading"], run_export(session)
+    train, test = (line.split()[-1] for line in capsys.readouterr().out.splitlines()[-2:])
+    assert reading.startswith(f"Wrong: {train} of 45 training points, {test} of 15")
+    lengths = (names["X"] * names["spread"] + names["mean"])[0]
+    assert lengths[names["T"][names["classes"].index(name)] > 0] == pytest.approx(1000, abs=5)
+
+
 def test_a_long_table_is_sampled():
     assert "800 of the 3,000 rows" in upload(opened(""), flowers(3000)).status["notice"]
 
