@@ -29,6 +29,7 @@ from perceptron_lab.settings import Epochs, Flag, Seed, checked
 from . import arrays
 from .curves import Curves, measures_for
 from .explanation import Explanation, explain
+from .own_rule import Rule
 from .recipe import BatchSize, GivenRule, Recipe
 from .units import GivenUnit, unit_from
 
@@ -133,8 +134,13 @@ class Net:
             bias=self.bias,
             shuffle=shuffle,
         )
+        start = network.flat()
         history = _history(job, [Board(Path(logdir))] if logdir else [])
         curves = Curves(history)
+        is_unsolved = curves.get("train_error", curves.loss)[-1] > 0
+        if issubclass(recipe.kind, Rule) and is_unsolved and history.network.flat().equal(start):
+            message = "step changed no weight: write W -= …, or assign to self.network.weights"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
         if history.network.flat().isfinite().all():
             self.weights = [W[0].numpy() for W in history.network.weights]
         self._epochs += int(curves.epochs[-1])

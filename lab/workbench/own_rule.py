@@ -59,8 +59,11 @@ class Adapter(rule.Rule):
     def step(self, X: Tensor, T: Tensor) -> None:
         with torch.inference_mode(False):
             self.own.step(X[0].clone(), T[0].clone())
+            weights = self.own.network.weights
+            if any(W.dtype != X.dtype for W in weights):  # NumPy's, or float32
+                weights = self.own.network.weights = [torch.as_tensor(W).to(X) for W in weights]
         shapes = [tuple(W.shape[1:]) for W in self.network.weights]
-        if (left := [tuple(W.shape) for W in self.own.network.weights]) != shapes:
+        if (left := [tuple(W.shape) for W in weights]) != shapes:
             raise InputError(f"step left weights of shapes {left}; they must stay {shapes}")
-        for W, changed in zip(self.network.weights, self.own.network.weights, strict=True):
+        for W, changed in zip(self.network.weights, weights, strict=True):
             W[0] = changed.detach()

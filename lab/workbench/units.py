@@ -1,6 +1,8 @@
 """A unit as the user gives it: by name, or as their own function and its derivative."""
 
+import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,24 +30,25 @@ def unit_from(given: GivenUnit, name: str) -> Unit:
     f, derivative = map(_on_tensors, given)
     slope = (f(PROBE + 1e-5) - f(PROBE - 1e-5)) / 2e-5
     of_net_input, of_output = (derivative(x).allclose(slope, 1e-4) for x in (PROBE, f(PROBE)))
+    if not (of_net_input or of_output):  # it may be meant, as with a step function
+        warnings.warn(f"{name}: the derivative is not the function's slope", RuntimeWarning, 3)
     if of_output and not of_net_input:
         return Activation(f, lambda error, x, h: error * derivative(h))
     return Activation(f, lambda error, x, h: error * derivative(x))
 
 
 def _on_tensors(function: Callable[[Any], Any]) -> Callable[[Tensor], Tensor]:
-    """It is given a copy of one network's matrix: NumPy's, unless it is written for torch."""
-    try:
-        with np.errstate(all="ignore"):
-            function(PROBE.numpy().copy())
-        takes_tensors = False
-    except (TypeError, AttributeError):
-        takes_tensors = True
+    """It gets a copy of one network's matrix: NumPy's, torch's, or else one number at a time."""
 
-    def call(x: Tensor) -> Tensor:
-        matrix = x[0].clone()
-        with np.errstate(all="ignore"):
-            result = function(matrix if takes_tensors else matrix.numpy())
-        return torch.as_tensor(result, dtype=x.dtype).expand_as(x)
+    def calling(way: Callable[[Tensor], Any]) -> Callable[[Tensor], Tensor]:
+        @np.errstate(all="ignore")
+        def call(x: Tensor) -> Tensor:
+            return torch.as_tensor(way(x[0].clone()), dtype=x.dtype).expand_as(x)
 
-    return call
+        return call
+
+    for call in calling(lambda x: function(x.numpy())), calling(function):
+        with suppress(TypeError, AttributeError, ValueError, RuntimeError):
+            call(PROBE)
+            return call
+    return calling(lambda x: np.vectorize(function, [float])(x.numpy()))

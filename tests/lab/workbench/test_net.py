@@ -1,3 +1,4 @@
+import math
 import re
 from pathlib import Path
 
@@ -76,6 +77,7 @@ def test_shuffles_repeat_with_the_seed_but_not_from_call_to_call():
         (np.tanh, lambda x: 1 - np.tanh(x) ** 2),
         (np.tanh, lambda h: 1 - h**2),
         (torch.tanh, lambda x: 1 / torch.cosh(x) ** 2),
+        (math.tanh, lambda h: max(1 - h * h, 0)),
     ],
 )
 def test_an_own_activation_trains_like_the_built_in_one(pair):
@@ -83,6 +85,26 @@ def test_an_own_activation_trains_like_the_built_in_one(pair):
     for net in own, ours:
         net.train(X, T, epochs=10)
     assert_same(own.weights, ours.weights)
+
+
+def test_a_derivative_that_is_not_the_slope_gets_a_warning():
+    with pytest.warns(RuntimeWarning, match="hidden: the derivative"):
+        lab.Net([2, 3, 1], hidden=(np.tanh, np.cos))
+
+
+def test_an_own_rule_that_loses_its_update_gets_a_warning():
+    class Returning(lab.Rule):
+        def step(self, X, T):
+            return [W + 1 for W in self.network.weights]
+
+    with pytest.warns(RuntimeWarning, match="changed no weight"):
+        lab.Net([2, 3, 1]).train(X, T, Returning, epochs=2)
+
+
+class InNumPy(lab.Rule):
+    def step(self, X, T):
+        (W,) = self.network.weights
+        self.network.weights[0] = (W - self.lr * (W @ X - T) @ X.T).numpy()
 
 
 class InPlace(lab.Rule):
@@ -114,7 +136,7 @@ class FromOurGradients(lab.Rule):
             W -= self.lr * slope
 
 
-@pytest.mark.parametrize("rule", [InPlace, Replacing, Autograd, FromOurGradients])
+@pytest.mark.parametrize("rule", [InPlace, InNumPy, Replacing, Autograd, FromOurGradients])
 def test_an_own_rule_may_use_any_torch_operations(by_hand, rule):
     start, X, T = case("delta")
     net = lab.Net(weights=start.weights[0], output="linear")
