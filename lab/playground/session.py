@@ -4,6 +4,7 @@ Nothing runs by itself. The page asks for each frame, so a hidden or closed tab 
 """
 
 import base64
+import math
 from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -138,13 +139,9 @@ class Session:
 
     def tick(self) -> None:
         """A frame's worth of training."""
-        training = self.view.training
-        if self.playing and not self.view.obstacle():
-            updates_an_epoch = -(-training.count // training.batch)
-            updates, self.owed = divmod(
-                self.owed + updates_an_epoch * self.scene.speed / FRAMES_A_SECOND, 1
-            )
-            training.advance(int(updates), TRAINING_SECONDS)
+        if pace := self._pace():
+            updates, self.owed = divmod(self.owed + self._updates_a_second() / pace, 1)
+            self.view.training.advance(int(updates), TRAINING_SECONDS)
 
     def epoch(self) -> None:
         if self._paused_for_a_step():
@@ -188,6 +185,16 @@ class Session:
         self.left[self.scene.view], self.view = self.view, KINDS[scene.view](scene, upload)
         self.left.pop(scene.view, None)
 
+    def _updates_a_second(self) -> int:
+        training = self.view.training
+        return self.scene.speed * math.ceil(training.count / training.batch)
+
+    def _pace(self) -> int:
+        """The frames a second that the page is to ask for."""
+        if not self.playing or self.view.obstacle():
+            return 0
+        return min(self._updates_a_second(), FRAMES_A_SECOND)
+
     def _paused_for_a_step(self) -> bool:
         self.playing = False
         return not (self.view.obstacle() or self._has_diverged())
@@ -222,7 +229,7 @@ class Session:
             reading += f" {diverged.sum()} of {len(diverged)} seeds diverged."
         status = {
             "playing": self.playing,
-            "running": self.playing and not view.obstacle(),
+            "pace": self._pace(),
             "epoch": mark.epoch,
             "marks": len(training.marks),
             "mark": len(training.marks) if training.viewed is None else training.viewed,

@@ -18,7 +18,7 @@ const playground = (() => {
   // One request is under way at a time, so neither side can fall behind the other.
 
   const waiting = [];
-  let bridge, panel, status = {}, sent = 0, busy = true, nextFrame = 0, addressTimer;
+  let bridge, panel, status = {}, sent = 0, busy = true, lastFrame = 0, addressTimer;
 
   /** Of several waiting requests with one `kind`, such as a slider's moves, the last is enough. */
   function ask(request, kind) {
@@ -35,10 +35,10 @@ const playground = (() => {
 
   /** The browser calls this only while the tab is visible. */
   function eachFrame(now) {
-    const interval = 1000 / limits.frames;
-    const isTicking = waiting.some(({ kind }) => kind === "tick");
-    if (status.running && now >= nextFrame && !isTicking) {
-      nextFrame = Math.max(nextFrame + interval, now);
+    const interval = 1000 / status.pace;
+    if (!status.pace) lastFrame = now;
+    else if (now >= lastFrame + interval && !waiting.some(({ kind }) => kind === "tick")) {
+      lastFrame = Math.max(lastFrame + interval, now - interval / 2);
       ask(["tick"], "tick");
     }
     requestAnimationFrame(eachFrame);
@@ -135,7 +135,7 @@ const playground = (() => {
 
   function showStatus(next, asked) {
     const before = status;
-    status = { ...before, running: false, program: "", ...next };
+    status = { ...before, pace: 0, program: "", ...next };
     showNotice(status.notice, status.warns);
     if (status.warns && asked !== "tick") {
       for (const { name, show } of controls) show(panel.values[name]); // undo what was refused
@@ -247,7 +247,7 @@ const playground = (() => {
   }
 
   function disconnect() {
-    [busy, status.running] = [true, false];
+    [busy, status.pace] = [true, 0];
     showNotice("The playground has stopped. Start it again, and reload this page.", true);
   }
 

@@ -19,13 +19,13 @@ from perceptron_lab.playground.session import FRAMES_A_SECOND, Session
 from .charts import CHARTS, Change, Chart
 
 SLOTS = ("picture", "beside", "curves")
-"""While it runs, the last two take turns: the browser has time to draw two charts in a frame."""
+"""At full pace the last two take turns: the browser has time to draw two charts in a frame."""
 
 TEMPLATE = Environment(loader=PackageLoader(__package__, ""), autoescape=True).get_template(
     "page.html.jinja",
     globals={
         **{"style": style, "scene": scene, "groups": controls.GROUPS, "lessons": LESSONS},
-        "limits": {"bytes": uploads.MOST_BYTES, "frames": FRAMES_A_SECOND, "reach": points.REACH},
+        "limits": {"bytes": uploads.MOST_BYTES, "reach": points.REACH},
     },
 )
 
@@ -67,8 +67,8 @@ class Page:
         try:
             frame = self.session.answer(*request)
             words |= {"panel": frame.panel, "status": frame.status}
-            is_running = request == ["tick"] and frame.status["running"]
-            resting = SLOTS[1 + number % 2] if is_running else None
+            is_hurried = request == ["tick"] and frame.status["pace"] == FRAMES_A_SECOND
+            resting = SLOTS[1 + number % 2] if is_hurried else None
             for slot, (name, layers) in zip(SLOTS, frame.charts.items(), strict=True):
                 if slot != resting:
                     changes += self._chart(slot, name).changes(layers)

@@ -144,7 +144,7 @@ class TestInChromium:
         expect(page).to_have_url(re.compile(r"drawn=[\d.]+_[\d.]+_1$"))
 
     def test_a_link_restores_the_settings_in_a_tab_of_its_own(self, visit):
-        page = visit("?seeds=1")
+        page = visit("?seeds=1&speed=1")
         paused_at_the_start(page)
         page.get_by_label("Rule", exact=True).select_option("delta")
         page.get_by_label("Bias").uncheck()
@@ -156,7 +156,7 @@ class TestInChromium:
         expect(page.locator("#epoch")).to_have_text("0")
 
     def test_names_from_a_file_stay_text(self, visit, tmp_path):
-        page, path = visit("?seeds=1"), tmp_path / "mine.csv"
+        page, path = visit("?seeds=1&speed=1"), tmp_path / "mine.csv"
         rows = (f"{i % 7 / 3},{i % 5 / 3},<u>{'pq'[i % 2]}</u>" for i in range(30))
         path.write_text("\n".join(["<u>size</u>,$$mass$$,kind", *rows]))
         page.locator("#file").set_input_files(path)
@@ -169,7 +169,7 @@ class TestInChromium:
 
     def test_every_view_plays_until_ctrl_c_ends_it_cleanly(self, visit, server):
         """It stops the server, and so comes last."""
-        page = visit("?lr=fast")
+        page = visit("?lr=fast&speed=1")
         expect(page.locator("#notice")).to_contain_text("left out")
         for view, words in ("Approximate", "dots"), ("Encode", "codes"), ("Forecast", "keeps"):
             press(page, view)

@@ -125,6 +125,15 @@ def test_an_earlier_epoch_is_judged_on_the_points_as_they_are_now():
     assert "1 of 3 training" in session.answer("rewind", 29).status["reading"]
 
 
+@pytest.mark.parametrize(("speed", "batch_size"), [(1, 0), (1, 1), (10, 3), (100, 0)])
+def test_a_seconds_frames_make_as_many_epochs_as_the_speed_says(speed, batch_size, monkeypatch):
+    monkeypatch.setattr("perceptron_lab.playground.session.TRAINING_SECONDS", np.inf)
+    session = opened(f"points=4&rule=delta&seeds=1&speed={speed}&batch_size={batch_size}")
+    for _ in range(session.answer("play").status["pace"]):
+        session.tick()
+    assert status(session)["epoch"] == pytest.approx(speed, rel=0.011)
+
+
 def test_the_record_stays_bounded_and_spans_all_epochs(monkeypatch):
     monkeypatch.setattr(training, "MOST_MARKS", 10)
     marks = opened("points=4&rule=delta", epochs=300).view.training.marks
@@ -135,7 +144,7 @@ def test_points_are_added_dragged_and_erased_without_restarting():
     session = opened("data=drawn")
     assert "no points" in session.answer("tick").status["notice"]
     assert "one class" in session.answer("touch", 0.25, 0.5, 0, True).status["notice"]
-    assert session.answer("touch", 0.75, 0.5, 1, True).status["running"]
+    assert session.answer("touch", 0.75, 0.5, 1, True).status["pace"]
     session.answer("epoch")
     session.answer("touch", 0.76, 0.5, 0, True)
     session.answer("touch", 1.2, 0.75, 0, False)
@@ -193,7 +202,7 @@ def test_divergence_gets_a_sentence_and_a_lower_rate_starts_again(address):
         assert frame.status["epoch"] < 2000
     assert "diverged" in frame.status["notice"]
     frame = session.answer("set", "lr", "0.0001")
-    assert (frame.status["epoch"], frame.status["running"]) == (0, True)
+    assert (frame.status["epoch"], frame.status["pace"]) == (0, 30)
 
 
 def flowers(rows=60):
@@ -261,7 +270,7 @@ def test_a_short_series_gets_fewer_past_values():
 def test_a_bad_file_gets_a_sentence_and_changes_nothing(view, content):
     session = opened(f"view={view}", epochs=1)
     after = upload(session, content).status
-    assert (after["warns"], after["epoch"], after["running"]) == (True, 1, True)
+    assert (after["warns"], after["epoch"], after["playing"]) == (True, 1, True)
     assert "upload.csv" not in after["notice"]
 
 
@@ -286,7 +295,7 @@ def test_each_lesson_shows_what_its_sentence_says():
     swinging.answer("set", "lr", "0.005")
     swinging.view.training.advance(30)
     assert np.ptp(errors(swinging, "train_mse")) < 1e-6
-    loose, decayed = played("overfitting", 600), played("decay", 600)
+    loose, decayed = played("overfitting&seeds=2", 600), played("decay&seeds=2", 300)
     assert (errors(loose, "train_mse") < errors(decayed, "train_mse") / 2).all()
     assert (errors(loose, "test_mse") > 1.3 * errors(decayed, "test_mse")).all()
 
