@@ -14,30 +14,30 @@ class Lesson(NamedTuple):
         return dict(parse_qsl(self.query))
 
 
-OVERFITTED = "data=moons&points=100&noise=0.35&layers=12+12&lr=0.05&speed=100"
+OVERFITTED = "data=moons&points=100&noise=0.35&rule=backprop&layers=12+12&lr=0.05&speed=100"
 
 LESSONS = {
     "restless": Lesson(
         "Never settles",
-        "data=overlap&rule=perceptron&lr=0.2&batch_size=1&speed=1",
+        "data=overlap&rule=perceptron",
         "No line parts these clouds. The perceptron moves at every mistake, so it never comes to "
         "rest. Choose the delta rule, and the line settles.",
     ),
     "no-bias": Lesson(
         "No bias",
-        "data=clouds&rule=delta&bias=0&lr=0.001&speed=10",
+        "data=clouds&rule=delta&bias=0",
         "Without a bias the line must pass through the origin, and no such line parts these "
         "clouds. Switch the bias on.",
     ),
     "xor-1": Lesson(
         "XOR, 1 unit",
-        "data=xor&layers=1&activation=phi&lr=0.05&speed=30",
+        "data=xor&rule=backprop&layers=1&activation=phi&lr=0.05",
         "One hidden unit draws one line, and a line can cut off only one of XOR's four corners. "
         "About a quarter of the points stay wrong, whatever the seed.",
     ),
     "xor-2": Lesson(
         "XOR, 2 units",
-        "data=xor&layers=2&activation=phi&lr=0.05&speed=30",
+        "data=xor&rule=backprop&layers=2&activation=phi&lr=0.05",
         "Two hidden units draw two lines, which is enough for XOR. But it takes luck: the thin "
         "lines are other seeds, and some get stuck.",
     ),

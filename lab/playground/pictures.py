@@ -128,6 +128,8 @@ def diagram(network: Network, units: list[np.ndarray], bias: int) -> dict[str, C
     x0, y0, x1, y1, weight = np.hstack([np.reshape(line, (5, -1)) for line in lines])
     size = np.abs(np.nan_to_num(weight))
     width = 5 * np.tanh(size / size.max().clip(0.1, 4)) * min(1, 7 / max(sizes))
+    strips = [_strip(layer) for layer in units[:-1]]
+    strips.append(_strip(units[-1], are_classes=network.output == "softmax"))
     names = ["inputs", *(f"{n} hidden" for n in sizes[1:-1]), "output" + "s" * (sizes[-1] > 1)]
     return {
         "weights": {"x0": x0, "y0": y0, "x1": x1, "y1": y1, "weight": weight, "width": width},
@@ -138,15 +140,18 @@ def diagram(network: Network, units: list[np.ndarray], bias: int) -> dict[str, C
             "side": np.repeat(sides, sizes),
         },
         "layers": {
-            **{"image": [_strip(layer) for layer in units], "x": xs, "y": 0 * xs},
+            **{"image": strips, "x": xs, "y": 0 * xs},
             **{"dw": sides, "dh": np.multiply(sides, sizes) * PITCH},
         },
     }
 
 
-def _strip(layer: np.ndarray) -> np.ndarray:
+def _strip(layer: np.ndarray, are_classes: bool = False) -> np.ndarray:
     """A layer's pictures as one, the first unit on top. Each is scaled to lie within ±1."""
     rows, columns = (np.arange(THUMBNAIL) * size // THUMBNAIL for size in layer.shape[1:])
     small = layer[::-1, rows][:, :, columns]
-    pixels = signed(small / np.abs(small).max((1, 2), keepdims=True).clip(1))
+    if are_classes:
+        pixels = tinted(np.arange(len(layer))[::-1, None, None], small)
+    else:
+        pixels = signed(small / np.abs(small).max((1, 2), keepdims=True).clip(1))
     return np.pad(pixels, ((0, 0), (MARGIN, MARGIN), (0, 0))).reshape(-1, THUMBNAIL)

@@ -22,7 +22,7 @@ SUITING_RULE: dict[str, dict[str, Any]] = {
     "perceptron": {"lr": 0.2, "batch_size": 1, "speed": 1},
     "delta": {"lr": 0.001, "batch_size": 0, "speed": 10},
     "backprop": {"lr": 0.02, "batch_size": 0, "speed": 30},
-    "descent": {"lr": 0.1, "batch_size": 20, "speed": 30},
+    "descent": {"lr": 0.2, "batch_size": 20, "speed": 30},
 }
 """What changes with the rule, since one's rate would stall or wreck another."""
 SUITING_OPTIMISER = {"lm": 10, "adam": 300, "sgd": 1000}
@@ -40,7 +40,7 @@ class Scene:
     noise: Annotated[float, Flag("its standard deviation", 0, 1)] = 0.0
     rule: Annotated[str, Flag("the rule", choices=tuple(RULES))] = "backprop"
     optimizer: Annotated[str, Flag("for forecasting", choices=SOLVERS)] = "lm"
-    layers: Annotated[tuple[int, ...], Flag("widths", 0, MOST_UNITS, (0, MOST_LAYERS))] = (6, 5)
+    layers: Annotated[tuple[int, ...], Flag("widths", 0, MOST_UNITS, (0, MOST_LAYERS))] = (6, 6)
     activation: Activation = "tanh"
     bias: Annotated[int, Flag("1 for biases, 0 for none", 0, 1)] = 1
     lr: Annotated[float, Flag("η", 0, 1000, above=True)] = 0.02
@@ -66,8 +66,9 @@ class Scene:
         return {name: _text(value) for name, value in vars(self).items()}
 
     def address(self) -> str:
-        """The query that gives this scene: its view, and what differs from that view's opening."""
-        usual = OPENING[self.view].texts() | {"view": Scene.view}
+        """The query for this scene: its view, its rule, and what differs from their usual."""
+        usual = _usual(self.view, self.rule).texts()
+        usual |= {"view": Scene.view, "rule": OPENING[self.view].rule}
         return urlencode({name: text for name, text in self.texts().items() if text != usual[name]})
 
     @property
@@ -80,7 +81,8 @@ class Scene:
 
 
 OPENING = {
-    "classify": Scene(),
+    # Unlike φ, a softmax never saturates on a mistake, so a trained network follows new points.
+    "classify": Scene(rule="descent", **SUITING_RULE["descent"]),
     "approximate": Scene("approximate", layers=(8,), activation="phi", lr=0.05),
     "encode": Scene("encode", layers=(3,), activation="phi", lr=0.1, speed=100),
     "forecast": Scene("forecast", layers=(8, 6), activation=FORECASTING_UNIT, noise=0.05, speed=10),
@@ -89,13 +91,18 @@ OPENING = {
 
 def scene_from(query: Mapping[str, str]) -> tuple[Scene, list[str]]:
     """All that can be used of an address, and what is wrong with the rest."""
-    scene, faults = OPENING.get(query.get("view", ""), Scene()), []
+    scene, faults = _usual(query.get("view", ""), query.get("rule", "")), []
     for name, text in query.items():
         try:
             scene = scene.changed(name, text)
         except InputError as error:
             faults.append(str(error))
     return scene, faults
+
+
+def _usual(view: str, rule: str) -> Scene:
+    opening = OPENING.get(view, OPENING[Scene.view])
+    return replace(opening, **SUITING_RULE.get(rule, {})) if opening.view == Scene.view else opening
 
 
 def _text(value: object) -> str:

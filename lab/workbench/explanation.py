@@ -18,8 +18,8 @@ MOST_ROWS, MOST_COLUMNS = 9, 7
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 STYLE = """<style>
-.update { display: flex; flex-wrap: wrap; gap: 0 2em; }
-.update h4 { margin: 0.5em 0 0; }
+.update section { display: flex; flex-wrap: wrap; gap: 0 2em; }
+.update h4 { width: 100%; margin: 0.8em 0 0; }
 .update p { margin: 0.6em 0 0.2em; }
 .update small { opacity: 0.65; }
 .update table { margin: 0; border: solid #888; border-width: 0 1px; border-radius: 4px;

@@ -19,7 +19,7 @@ OUTPUTS = {"perceptron": "linear", "delta": "linear", "backprop": "phi", "descen
 
 
 class Classify(View):
-    INTRODUCTION = "Click the picture to add a point, or drag one, and watch the network follow."
+    INTRODUCTION = "Draw some points in the other colour's region, and watch the network follow."
     TITLES = "Points and regions", "The network, unit by unit"
 
     held: int | None = None

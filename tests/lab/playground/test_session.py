@@ -88,7 +88,7 @@ def test_the_forecast_is_that_of_its_command_and_of_its_program():
 
 
 def test_one_pattern_lights_its_point_and_explains_the_update_that_it_made():
-    session = opened("points=20&layers=3", epochs=2)
+    session = opened("points=20&layers=3&rule=backprop", epochs=2)
     names = run_export(session)
     before, frame = first_weights(session), session.answer("pattern")
     lit = np.ravel(list(frame.charts["plane"]["lit"].values()))
@@ -99,7 +99,7 @@ def test_one_pattern_lights_its_point_and_explains_the_update_that_it_made():
 
 
 def test_in_sequential_learning_one_pattern_is_the_trainings_own_next_update():
-    stepped, played = (opened("points=4&layers=3&batch_size=1") for _ in range(2))
+    stepped, played = (opened("points=4&layers=3&rule=backprop&batch_size=1") for _ in range(2))
     for _ in range(4):
         explanation = stepped.answer("pattern").status["explanation"]
     played.answer("epoch")
@@ -153,6 +153,16 @@ def test_points_are_added_dragged_and_erased_without_restarting():
     assert frame.status["epoch"] == 1
     for same in session, opened(frame.panel["address"]):
         assert same.view.data["train"].inputs.tolist() == [[2.24, 0], [1.12, -1.12]]
+
+
+def test_the_opening_network_learns_its_spiral_and_then_follows_drawn_points():
+    session = opened("seeds=1", epochs=200)
+    assert errors(session, "test_error") < 0.03
+    for across in 0.06, 0.09, 0.12, 0.15, 0.18:
+        session.answer("touch", across, 0.9, 0, True)
+    assert errors(session, "train_error") > 4 / 205
+    session.view.training.advance(1500)
+    assert min(mark.errors["train_error"] for mark in session.view.training.marks[-20:]) == 0
 
 
 def test_points_have_a_limit_and_survive_other_settings_and_views(monkeypatch):
