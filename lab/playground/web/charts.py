@@ -43,6 +43,7 @@ class Chart:
         self.sources: dict[str, ColumnDataSource] = {}
         self.sent: dict[str, dict[str, Any]] = {}
         self.figure.outline_line_color = None
+        self.figure.frame_align = False  # or it would take the margins of the charts under it
         grid, axis = self.figure.grid, self.figure.axis
         grid.visible, grid.grid_line_color = axes, FAINT
         axis.visible, axis.major_tick_out = axes, 0
@@ -180,7 +181,7 @@ def codes() -> Chart:
     chart = Chart(axes=False, x_range=(-0.15, 14.15), y_range=(-7.6, 1))
     cells, fill = chart.layer("cells", "x y width value"), linear_cmap("value", SIGNED, -1, 1)
     chart.figure.rect(source=cells, height=0.86, fill_color=fill, line_color="white", line_width=2)
-    chart.labels("numbers", text_font_size="13px")
+    chart.labels("numbers", text_font_size="12px")
     headings = ["input", "hidden code", "output"]
     chart.figure.text([2, 7, 12], 0.72, headings, text_font_size="12px", **CENTRED)
     outline = {"fill_color": None, "line_color": COLOURS["prediction"], "line_width": 3}

@@ -18,7 +18,8 @@ const playground = (() => {
   // One request is under way at a time, so neither side can fall behind the other.
 
   const waiting = [];
-  let bridge, panel, status = {}, sent = 0, busy = true, lastFrame = 0, addressTimer;
+  let bridge, panel, status = {}, sent = 0, addressTimer;
+  let busy = true, isTickDue = false, hasTicked = false, lastFrame = 0;
 
   /** Of several waiting requests with one `kind`, such as a slider's moves, the last is enough. */
   function ask(request, kind) {
@@ -27,19 +28,22 @@ const playground = (() => {
     send();
   }
 
+  /** While both wait, ticks and requests take turns. */
   function send() {
-    if (busy || !waiting.length) return;
-    busy = true;
-    bridge.request = JSON.stringify([++sent, ...waiting.shift().request]);
+    if (busy || !(waiting.length || isTickDue)) return;
+    const ticks = isTickDue && !(hasTicked && waiting.length);
+    [busy, hasTicked, isTickDue] = [true, ticks, isTickDue && !ticks];
+    bridge.request = JSON.stringify([++sent, ...(ticks ? ["tick"] : waiting.shift().request)]);
   }
 
   /** The browser calls this only while the tab is visible. */
   function eachFrame(now) {
     const interval = 1000 / status.pace;
     if (!status.pace) lastFrame = now;
-    else if (now >= lastFrame + interval && !waiting.some(({ kind }) => kind === "tick")) {
+    else if (now >= lastFrame + interval && !isTickDue) {
       lastFrame = Math.max(lastFrame + interval, now - interval / 2);
-      ask(["tick"], "tick");
+      isTickDue = true;
+      send();
     }
     requestAnimationFrame(eachFrame);
   }
@@ -168,6 +172,7 @@ const playground = (() => {
     showStatus(answer.status, answer.asked);
     document.body.classList.toggle("ready", true);
     busy = false;
+    isTickDue &&= answer.asked === "tick" || waiting.length > 0; // first let a control's answer be drawn
     send();
   }
 

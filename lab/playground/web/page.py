@@ -20,6 +20,8 @@ from .charts import CHARTS, Change, Chart
 
 SLOTS = ("picture", "beside", "curves")
 """At full pace the last two take turns: the browser has time to draw two charts in a frame."""
+STACKED = {"position": "absolute", "width": "100%", "height": "100%"}
+"""A slot's charts lie one over the other, so that a hidden one needs no new layout to return."""
 
 TEMPLATE = Environment(loader=PackageLoader(__package__, ""), autoescape=True).get_template(
     "page.html.jinja",
@@ -46,6 +48,8 @@ class Page:
             for name in SLOTS
         }
         self.charts: dict[str, Chart] = {}
+        self.shown: dict[str, str] = {}
+        """The name of the chart that is on top in each slot."""
 
     @classmethod
     def fill(cls, document: Document) -> None:
@@ -78,10 +82,15 @@ class Page:
         self.bridge.answer = [json.dumps(words), changes]
 
     def _chart(self, slot: str, name: str) -> Chart:
+        """Once made it stays in its slot, since the browser never frees a chart that leaves."""
+        column = self.slots[slot]
+        if self.shown.get(slot) == name:
+            return self.charts[name]
+        self.shown[slot] = name
         if name not in self.charts:
             self.charts[name] = CHARTS[name]()
-        chart = self.charts[name]
-        if self.slots[slot].children != [chart.figure]:
-            self.slots[slot].children = [chart.figure]
-            chart.sent.clear()
-        return chart
+            column.children = [*column.children, self.charts[name].figure]
+        for child in column.children:
+            is_shown = child is self.charts[name].figure
+            child.styles = {**STACKED, "visibility": "inherit" if is_shown else "hidden"}
+        return self.charts[name]

@@ -18,6 +18,10 @@ from perceptron_lab.playground.lessons import LESSONS
 
 PATIENCE = 20_000  # milliseconds, for a loaded machine
 COMMAND = [sys.executable, "-m", "perceptron_lab.scripts.main", "play"]
+BORDER_OF_THE_PLANE = """() => {
+    const [, plane] = Bokeh.documents[0].get_model_by_name("picture").children;
+    return plane.outer_width - plane.inner_width;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +119,7 @@ class TestInChromium:
         page.locator("#history").fill("1")
         expect(page.locator("#epoch")).to_have_text("1")
         press(page, "One pattern")
-        expect(page.locator("#step")).to_contain_text("δ₃ = (O − T) ⊙ φ′(O*)")
+        expect(page.locator("#step")).to_contain_text("δ₂ = (W₃ᵀδ₃) ⊙ tanh′(H₂*)")
         press(page, "Get the Python")
         expect(page.locator("#program")).to_contain_text("lab.Net(weights=weights")
 
@@ -144,19 +148,19 @@ class TestInChromium:
         expect(page).to_have_url(re.compile(r"drawn=[\d.]+_[\d.]+_1$"))
 
     def test_a_link_restores_the_settings_in_a_tab_of_its_own(self, visit):
-        page = visit("?seeds=1&speed=1")
+        page = visit("?seeds=1&rule=delta&speed=1")
         paused_at_the_start(page)
-        page.get_by_label("Rule", exact=True).select_option("delta")
+        page.get_by_label("Rule", exact=True).select_option("backprop")
         page.get_by_label("Bias").uncheck()
-        expect(page).to_have_url(re.compile("rule=delta.*bias=0"))
+        expect(page).to_have_url(re.compile("rule=backprop.*bias=0"))
         other = visit("?" + page.url.partition("?")[2])
-        expect(other.get_by_label("Rule", exact=True)).to_have_value("delta")
+        expect(other.get_by_label("Rule", exact=True)).to_have_value("backprop")
         expect(other.get_by_label("Bias")).not_to_be_checked()
         expect(other.locator("#epoch")).not_to_have_text("0")
         expect(page.locator("#epoch")).to_have_text("0")
 
     def test_names_from_a_file_stay_text(self, visit, tmp_path):
-        page, path = visit("?seeds=1&speed=1"), tmp_path / "mine.csv"
+        page, path = visit("?seeds=1&rule=delta&speed=1"), tmp_path / "mine.csv"
         rows = (f"{i % 7 / 3},{i % 5 / 3},<u>{'pq'[i % 2]}</u>" for i in range(30))
         path.write_text("\n".join(["<u>size</u>,$$mass$$,kind", *rows]))
         page.locator("#file").set_input_files(path)
@@ -169,7 +173,7 @@ class TestInChromium:
 
     def test_every_view_plays_until_ctrl_c_ends_it_cleanly(self, visit, server):
         """It stops the server, and so comes last."""
-        page = visit("?lr=fast&speed=1")
+        page = visit("?lr=fast&rule=delta&speed=1")
         expect(page.locator("#notice")).to_contain_text("left out")
         for view, words in ("Approximate", "dots"), ("Encode", "codes"), ("Forecast", "keeps"):
             press(page, view)
@@ -177,6 +181,8 @@ class TestInChromium:
             expect(page.locator("#epoch")).not_to_have_text("0")
         press(page, LESSONS["restless"].title)
         expect(page.locator("#notice")).to_have_text(LESSONS["restless"].sentence)
+        expect(page.locator(".bk-Figure:visible")).to_have_count(3)
+        assert page.evaluate(BORDER_OF_THE_PLANE) == 0
         server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.stdout.read()
         assert server.wait() == 0
