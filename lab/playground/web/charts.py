@@ -28,6 +28,8 @@ BY_SIGN = [NEGATIVE, POSITIVE]
 SIGNED = interp_palette((NEGATIVE, "#FFFFFF", POSITIVE), 101)
 FAINT, MUTED, FONT = "#ECEEF1", "#5D6672", "system-ui, sans-serif"
 CENTRED = {"text_align": "center", "text_baseline": "middle", "text_font": value(FONT)}
+STILL = {"level": "overlay"}
+"""For layers that seldom change. They get a canvas of their own, which a frame leaves alone."""
 
 Framing = Iterator[tuple[Model, dict[str, Any]]]
 Change = tuple[str, dict[str, Any]]
@@ -93,17 +95,17 @@ class Plane(Chart):
         self.figure.image_rgba(source=self.layer("shading", "image x y dw dh"))
         for through_the_origin in self.figure.hspan, self.figure.vspan:
             through_the_origin([0], color=INK, alpha=0.18)
-        self.labels("ticks", text_font_size="10px", color=MUTED, x_offset=-9, y_offset=8)
+        self.labels("ticks", text_font_size="10px", color=MUTED, x_offset=-9, y_offset=8, **STILL)
         self.line("others", color=INK, alpha=0.3, width=0.8)
         self.line("first", color=INK, width=2)
         self.add_data()
         ring = {"size": 24, "fill_color": None, "line_color": COLOURS["prediction"]}
-        self.figure.scatter(source=self.layer("lit", "x y"), line_width=3.5, **ring)
+        self.figure.scatter(source=self.layer("lit", "x y"), line_width=3.5, **ring, **STILL)
 
     def add_data(self) -> None:
         source = self.layer("points", "x y marker fill edge")
         style = {"marker": "marker", "fill_color": "fill", "line_color": "edge"}
-        self.figure.scatter(source=source, size=8.5, line_width=1.2, **style)
+        self.figure.scatter(source=source, size=8.5, line_width=1.2, **style, **STILL)
 
     def framing(self, layers: Mapping[str, Columns]) -> Framing:
         [x], [y], [width], [height] = (layers["shading"][k] for k in ("x", "y", "dw", "dh"))
@@ -113,9 +115,9 @@ class Plane(Chart):
 
 class Surface(Plane):
     def add_data(self) -> None:
-        self.line("truth", color=COLOURS["test"], width=2, line_dash=[6, 5])
+        self.line("truth", color=COLOURS["test"], width=2, line_dash=[6, 5], **STILL)
         fill, source = linear_cmap("height", SIGNED, -0.5, 0.5), self.layer("samples", "x y height")
-        self.figure.scatter(source=source, size=7, fill_color=fill, line_color=EDGE)
+        self.figure.scatter(source=source, size=7, fill_color=fill, line_color=EDGE, **STILL)
 
 
 def network() -> Chart:
@@ -132,9 +134,9 @@ def network() -> Chart:
         HoverTool(renderers=[weights], tooltips="@weight{0.000}", line_policy="interp")
     )
     chart.figure.image_rgba(source=chart.layer("layers", "image x y dw dh"), anchor="center")
-    frames = chart.layer("units", "x y side")
-    chart.figure.rect(source=frames, width="side", height="side", fill_color=None, line_color=GREY)
-    chart.labels("names", text_font_size="11px", color=MUTED)
+    frames, outline = chart.layer("units", "x y side"), {"fill_color": None, "line_color": GREY}
+    chart.figure.rect(source=frames, width="side", height="side", **outline, **STILL)
+    chart.labels("names", text_font_size="11px", color=MUTED, **STILL)
     return chart
 
 
