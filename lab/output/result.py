@@ -20,6 +20,7 @@ from .style import Animation, Picture
 ROWS_SHOWN = 48
 SHARES = re.compile(r"(train|val|test)_(error|accuracy)|accuracy_[AB]")
 """The columns that are shown as percentages."""
+ABBREVIATIONS = {"mse": "MSE", "rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 
 
 class Figures(Mapping[str, Picture]):
@@ -98,13 +99,13 @@ def format_table(
             return "diverged"
         if SHARES.fullmatch(column):
             return f"{value:.1%}"
-        if "mse" in column.lower() or column.startswith("val_"):
+        if "mse" in re.split("[ _]", column.lower()) or column.startswith("val_"):
             return f"{value:.2e}"
         return f"{value:.6g}" if abs(value) >= 100 else f"{value:.4g}"
 
     table = table.assign(**{c: table[c].astype(str) for c in table.select_dtypes("datetime")})
     rows = [[cell(*item) for item in row.items()] for row in table.to_dict("records")]
-    usual = {column: column.replace("_", " ").replace("mse", "MSE") for column in table.columns}
+    usual = {c: " ".join(ABBREVIATIONS.get(w, w) for w in c.split("_")) for c in table.columns}
     headers = list((usual | dict(headings or {})).values())
     sides = ["right" if kind.kind in "if" else "left" for kind in table.dtypes]
     return str(tabulate(rows, headers, layout, disable_numparse=True, colalign=sides))

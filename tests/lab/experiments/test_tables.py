@@ -100,6 +100,7 @@ def test_a_regressor_learns_a_curve_and_its_scores_are_scikit_learns(tmp_path):
     assert summary["test_mae"] == pytest.approx(metrics.mean_absolute_error(*pair))
     assert summary["test_r2"] > 0.97 > 0.1 > summary["scores"]["linear model"]["r2"]
     assert "residuals" in result.figures
+    assert str(result).split()[:4] == ["model", "RMSE", "MAE", "R²"]
     predicted = lab.predict(result.folder, pd.DataFrame({"x": [1001.0, 1000]})).tables[
         "predictions"
     ]
