@@ -12,7 +12,7 @@ play: setup
 	$(BIN)/python scripts/play.py
 
 test: .venv/.dev setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev setup
 	$(BIN)/ruff check .
