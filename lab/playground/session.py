@@ -223,7 +223,8 @@ class Session:
         network, ending = training.rule.network.with_flat(mark.weights), self._ending(mark)
         self.playing &= not ending
         diverged = training.diverged(mark)
-        warning = self.fault or view.obstacle() or (ending if diverged[0] else None)
+        trouble = view.obstacle() or (ending if diverged[0] else None)
+        warning = " ".join(filter(None, [self.fault, trouble]))
         reading = "" if diverged[0] else view.reading(network, mark)
         if diverged[1:].any():
             reading += f" {diverged.sum()} of {len(diverged)} seeds diverged."

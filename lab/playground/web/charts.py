@@ -28,6 +28,8 @@ BY_SIGN = [NEGATIVE, POSITIVE]
 SIGNED = interp_palette((NEGATIVE, "#FFFFFF", POSITIVE), 101)
 FAINT, MUTED, FONT = "#ECEEF1", "#5D6672", "system-ui, sans-serif"
 CENTRED = {"text_align": "center", "text_baseline": "middle", "text_font": value(FONT)}
+TICK_TEXT = """const n = +tick.toPrecision(7), size = Math.abs(n);
+return n && (size < 1e-4 || size >= 1e6) ? n.toExponential() : `${n}`;"""
 STILL = {"level": "overlay"}
 """For layers that seldom change. They get a canvas of their own, which a frame leaves alone."""
 
@@ -51,7 +53,7 @@ class Chart:
         axis.visible, axis.major_tick_out = axes, 0
         axis.axis_line_color = axis.major_tick_line_color = axis.minor_tick_line_color = None
         axis.major_label_text_color, axis.major_label_text_font = MUTED, FONT
-        axis.formatter = CustomJSTickFormatter(code="return `${+tick.toPrecision(7)}`")
+        axis.formatter = CustomJSTickFormatter(code=TICK_TEXT)
 
     def layer(self, name: str, columns: str) -> ColumnDataSource:
         self.sources[name] = ColumnDataSource({column: [] for column in columns.split()})

@@ -207,7 +207,7 @@ def test_a_bad_address_gets_a_sentence_and_play_goes_on(address):
 
 @pytest.mark.parametrize("address", ["rule=delta&lr=10", "activation=relu&weight_decay=1000&lr=9"])
 def test_divergence_gets_a_sentence_and_a_lower_rate_starts_again(address):
-    session = opened(f"{address}&speed=10000")
+    session = opened(f"{address}&speed=10000&unknown=1")
     while (frame := session.answer("tick")).status["playing"]:
         assert frame.status["epoch"] < 2000
     assert "diverged" in frame.status["notice"]
