@@ -11,7 +11,7 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from perceptron_lab import estimators
-from perceptron_lab.estimators.multilayer import FEWEST_FOR_PRIOR
+from perceptron_lab.estimators.multilayer import FEWEST_FOR_PRIOR, MANY_ROWS, automatic_batch
 from perceptron_lab.experiments.benchmark.settings import Benchmark
 
 from .race import Contest, Entrant, Outcome, timed
@@ -62,18 +62,18 @@ def _mlp(name: str, rows: int) -> Contest:
     fit = partial(_fit, scale(X).astype("f"), y)
     ours, peer = getattr(estimators, name), getattr(neural_network, name)
     # What our own defaults come to at this size. They speed scikit-learn up too.
-    batch, regression = (1000 if rows > 10_000 else 200), name == "MLPRegressor"
+    batch, regression = automatic_batch(rows), name == "MLPRegressor"
     tuned = {
         "learning_rate_init": 0.02,
         "tol": 1e-3,
         "batch_size": batch,
         "alpha": ours.PRIOR / max(rows, FEWEST_FOR_PRIOR) * batch,
-        "early_stopping": regression or rows > 10_000,
-        "n_iter_no_change": 5 if rows > 10_000 else 12,
+        "early_stopping": regression or rows >= MANY_ROWS,
+        "n_iter_no_change": 4 if rows >= MANY_ROWS else 10,
     }
     entrants = [
         Entrant("ours, defaults", partial(fit, ours), ours=True),
-        Entrant("scikit-learn, defaults", partial(fit, peer), once=rows > 10_000),
+        Entrant("scikit-learn, defaults", partial(fit, peer), once=rows >= MANY_ROWS),
         Entrant("scikit-learn, given our settings", partial(fit, peer, **tuned)),
     ]
     error, chance = ("1 − held-out R²", 1) if regression else ("share of held-out errors", 2 / 3)

@@ -117,7 +117,7 @@ class MLPRegressor(RegressorMixin, Multilayer):
         return rows.Y[:, 0]
 
     def _can_spare_rows(self, rows: Rows) -> bool:
-        return len(rows.Y) >= 50
+        return len(rows.Y) >= 20
 
     def _publish(self) -> None:
         super()._publish()

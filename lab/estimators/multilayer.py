@@ -1,5 +1,6 @@
 """How both multi-layer estimators train, and what their "auto" settings come to."""
 
+import math
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
@@ -50,7 +51,9 @@ WIDEST_RANGE = 8
 
 
 def automatic_batch(rows: int) -> int:
-    return min(rows, int(np.clip(rows // 50, 200, 1000)))
+    """Of equal size, since a last batch of a few rows would throw the weights off in each epoch."""
+    batches = math.ceil(rows / np.clip(rows // 50, 200, 1000))
+    return math.ceil(rows / batches)
 
 
 @dataclass(eq=False, repr=False)
@@ -215,7 +218,7 @@ class Multilayer(Estimator):
     def _patience(self, batch_share: float, fewest: int) -> int:
         if self.n_iter_no_change == "auto":
             epochs = int(PATIENT_UPDATES[self.solver] * batch_share)
-            return max(fewest, min(epochs, self.max_iter // 10))
+            return max(fewest, min(epochs, self.max_iter // 5))
         return positive("n_iter_no_change", self.n_iter_no_change)
 
     def _rule(self, rows: Rows, decays: Sequence[float] | np.ndarray) -> Rule:

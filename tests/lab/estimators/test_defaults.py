@@ -38,6 +38,15 @@ def test_a_rare_class_is_found(seed):
     assert model.predict(X[12_000:][y[12_000:]]).sum() >= 35
 
 
+@pytest.mark.parametrize("rows", [200, 201, 402])
+def test_rows_that_overflow_the_last_batch_do_no_harm(rows):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 10))
+    y = X.sum(1) + rng.normal(size=1000)
+    model = MLPRegressor(random_state=0).fit(X[:rows], y[:rows])
+    assert model.score(X[rows:], y[rows:]) > 0.86  # the noise leaves 0.91
+
+
 def test_noisy_labels_are_not_learned_by_heart():
     X, y = datasets.make_classification(
         3000, 12, n_informative=6, n_classes=5, n_clusters_per_class=1, flip_y=0.35, random_state=0
