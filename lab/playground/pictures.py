@@ -29,16 +29,23 @@ class Survey(NamedTuple):
     """A population's activity all over a box."""
 
     box: np.ndarray  # (2, 2)
-    activity: Activity
+    first: Activity
+    scores: Tensor  # (P, outputs, GRID²), the last layer's net inputs
 
     @classmethod
     def of(cls, network: Network, box: np.ndarray, bias: bool) -> "Survey":
-        X = with_bias(torch.from_numpy(mesh(box))[None], bias)
-        return cls(box, network.forward(X.expand(len(network), -1, -1)))
+        """One at a time, in float32: large tensors in every frame would fragment the memory."""
+        X, rough = (
+            with_bias(torch.from_numpy(mesh(box))[None].float(), bias),
+            network.to(torch.float32),
+        )
+        first = rough[:1].forward(X)
+        others = (rough[i : i + 1].forward(X).net_inputs[-1] for i in range(1, len(rough)))
+        return cls(box, first, torch.cat([first.net_inputs[-1], *others]))
 
     def units(self) -> list[np.ndarray]:
         """For each layer from the inputs on, the first network's (units, rows, columns)."""
-        layers = [self.activity.inputs[0][:, :-1], *self.activity.outputs]
+        layers = [self.first.inputs[0][:, :-1], *self.first.outputs]
         return [A[0].unflatten(1, (GRID, GRID)).numpy() for A in layers]
 
     def background(self, pixels: np.ndarray) -> dict[str, Columns]:

@@ -37,7 +37,7 @@ class Approximate(View):
 
     def charts(self, network: Network, mark: Mark) -> Charts:
         survey = pictures.Survey.of(network, BOX, self.training.setup.bias)
-        heights = survey.activity.outputs[-1][:, 0]  # (P, GRID²)
+        heights = network.output_unit.forward(survey.scores)[:, 0]  # (P, GRID²)
         (x, y), [target] = self.data["train"]
         lit = [] if self.lit is None else [self.lit]
         grid, [true] = self.data["test"]

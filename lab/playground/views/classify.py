@@ -108,7 +108,7 @@ class Classify(View):
     def charts(self, network: Network, mark: Mark) -> Charts:
         points = self.points
         survey = pictures.Survey.of(network, points.box, self.training.setup.bias)
-        scores = survey.activity.net_inputs[-1]  # (P, outputs, GRID²)
+        scores = survey.scores
         if scores.shape[1] == 1:
             scores = torch.cat((scores, -scores), 1)
         leads = _leads(scores).numpy()  # a class's boundary is where its lead is zero
