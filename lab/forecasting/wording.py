@@ -56,7 +56,9 @@ def _shifts(model: Model, classics: Blend) -> str:
     shifts = " and ".join(f"by {size:+.4g} at {_when(model, at)}" for at, size in sizes.items())
     sentences = [f"The level shifted {shifts}."] if sizes else []
     if classics.start:
-        sentences.append(f"Only the values from {_when(model, classics.start)} on are used.")
+        sentences.append(
+            f"The classics use only the values from {_when(model, classics.start)} on."
+        )
     _, _, test, end = model.edges
     changed = [*sizes, classics.start * (end - classics.start < FEWEST_USED)]
     if end == len(model.values) and max(changed) >= test:
