@@ -25,6 +25,7 @@ from .rollout import is_stable, keeps_clear, roll
 from .settings import LM_DEFAULT_UP_TO
 
 SMALL, LARGE, DECAYS = (4,), (8, 6), (1e-6, 1e-3)
+RECENT = (3, 4, 8)
 LINEAR_ROWS, SEARCH_ROWS, SEARCH_SEEDS, SEARCH_EPOCHS = 5000, 1000, 3, 50
 SEARCH_PATIENCE, SEARCH_ORIGINS, SEARCH_STEPS = 8, 100, 40
 MOST_TRIALS = 4
@@ -32,7 +33,7 @@ MOST_TRIALS = 4
 CONTENDS = 0.695
 """A rollout error below this is better than the classics', which is √½."""
 SCOUTS = 2
-"""The other candidates are tried only if one of the first so many contends."""
+"""The other candidates are tried only if one of the first so many contends, and with its decay."""
 MOST_EPOCHS = 100
 LAGGARD = 4
 """A network with this many times the best validation MSE of its fellows would spoil their mean."""
@@ -79,8 +80,10 @@ def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Sea
     candidates, linear = _candidates(problem, settings)
     brief, full = _efforts(candidates, settings)
     trials = _tried(candidates[:SCOUTS], classics, brief)
-    if candidates[SCOUTS:] and min(trial.rollout_error for trial in trials) < CONTENDS:
-        trials += _tried(candidates[SCOUTS:], classics, brief)
+    scout = min(trials, key=lambda trial: trial.rollout_error)
+    others = [replace(one, decays=scout.candidate.decays) for one in candidates[SCOUTS:]]
+    if others and scout.rollout_error < CONTENDS:
+        trials += _tried(others, classics, brief)
     table = pd.DataFrame([trial.row() for trial in trials])
     ranking = table.sort_values(["stable", "rollout_error"], ascending=[False, True]).index
     contenders = [row for row in ranking[:MOST_TRIALS] if trials[row].contends]
@@ -165,7 +168,7 @@ def _candidates(problem: Problem, settings: SeriesChoices) -> tuple[list[Candida
     else:
         wide = lag_search.widest(problem)
         linear, sparse = lag_search.best_linear(wide), lag_search.sparse_lags(wide)
-        shapes = [(lags, LARGE) for lags in (sparse, wide.lags[-4:], wide.lags[-8:])]
+        shapes = [(lags, LARGE) for lags in (sparse, *(wide.lags[-n:] for n in RECENT))]
     options: list[tuple[tuple[int, ...], Frame, tuple[int, ...]]] = [
         (lags, "levels", settings.layers or layers) for lags, layers in shapes
     ]
