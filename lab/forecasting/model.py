@@ -110,7 +110,8 @@ class Model:
         below, above = (side * np.sqrt(1 + unusual_gaps) for side in (below, above))
         down, up = widest(values, path, self.combination.settled)
         below, above = np.minimum(below, below[0] + down), np.minimum(above, above[0] + up)
-        if np.nanmin(values) == 0 and np.mean(values == 0) > COMMON_ZEROS:
+        used = values[self.combination.classics.start :] if self.combination.classics else values
+        if np.nanmin(values) == 0 and np.mean(used == 0) > COMMON_ZEROS:
             below = np.where(2 * below > path, path, below)  # a band that comes near has to hold 0
         return below, above
 
