@@ -14,6 +14,8 @@ COMMON = (4, 7, 12, 24, 52)
 NEEDED_BY_CALENDAR, NEEDED_BY_COMMON, NEEDED_BY_OTHER = 1.3, 2.3, 3.0
 """Evidence, as −log₁₀ of a chance. An arbitrary period needs the series' log₁₀ length besides."""
 CYCLES_IN_DOUBT, DOUBT, LEAST_EXPLAINED = 5, 3, 0.6
+LEAST_OF_REST = 0.25
+"""An unrelated second season has to explain this share of what the first leaves."""
 FEWEST_PRESENT, MOST_FOUND, MOST_PEAKS = 14, 3, 3
 PART_IF_WHOLE, PART_IF_FRACTIONAL = 0.6, 0.3
 """A period is preferred to its multiple if it has this share of that one's spare evidence."""
@@ -28,6 +30,7 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
         return []
     is_odd, found = present != np.median(present), []
     is_sparse = is_odd.mean() < 0.5 and is_odd.sum() < 5 * np.count_nonzero(np.diff(is_odd))
+    is_staircase = np.mean(np.diff(present) == 0) > 0.9
     for period in calendar:
         is_confirmed = fits(period, values) and evidence(values, period) > NEEDED_BY_CALENDAR
         if is_confirmed and (not is_sparse or _matters(values, period)):
@@ -35,11 +38,12 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
             values = _without(values, period)
     for _ in range(MOST_FOUND):
         needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + np.log10(len(values)))
-        for period in needed:
+        for period in [p for p in needed if not any(p % whole == 0 for whole in found)]:
             # A few odd values, or what a season or the calendar leaves, may line up by luck.
-            is_doubted = len(values) < CYCLES_IN_DOUBT * period and (found or is_sparse or calendar)
-            if is_doubted and not any(period % p == 0 for p in found):
-                needed[period] *= np.inf if is_sparse else DOUBT
+            if len(values) < CYCLES_IN_DOUBT * period and (found or is_sparse or calendar):
+                needed[period] *= np.inf if is_sparse or is_staircase else DOUBT
+            if found and explained(values, period) < LEAST_OF_REST:
+                needed[period] = np.inf
         if not calendar:
             needed |= {
                 p: NEEDED_BY_COMMON * (DOUBT if found and len(values) < CYCLES_IN_DOUBT * p else 1)
