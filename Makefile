@@ -11,8 +11,9 @@ run: setup
 play: setup
 	$(BIN)/python scripts/play.py
 
+# Without the two variables, idle threads spin on the core that the other test process needs.
 test: .venv/.dev setup
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev setup
 	$(BIN)/ruff check .
