@@ -1,8 +1,8 @@
 """Runs `fit-table`, from its settings to its result."""
 
-from collections import defaultdict
-from contextlib import nullcontext
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from perceptron_lab.datamodules.files.cells import listing
 from perceptron_lab.datamodules.files.encoding import Encoding
 from perceptron_lab.datamodules.files.examples import Examples
 from perceptron_lab.engine.listeners import unheard
+from perceptron_lab.engine.workers import CAN_FORK, run_tasks
 from perceptron_lab.output import progress
 from perceptron_lab.output.labels import layers_label
 from perceptron_lab.output.result import Figures, Result
@@ -43,9 +44,7 @@ def run(settings: FitTable) -> Result:
         settings.weight_decay,
         settings.seed,
     )
-    rows, outputs = _held_out(examples, learner)
-    with unheard():
-        model, chosen = _refitted(examples, learner, settings)
+    rows, outputs, (model, chosen) = _tested_and_refitted(examples, learner, settings)
 
     held_out = answers(outputs["network"], classes)
     held_out.insert(0, "target", labels(classes)[y[rows]] if classes else y[rows])
@@ -105,27 +104,37 @@ def _examples(settings: FitTable) -> Examples:
     return examples
 
 
-def _held_out(examples: Examples, learner: Learner) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Rows, and each model's outputs for them. Nothing that predicts a row has seen that row."""
-    y, splits = examples.targets, list(learner.splits(examples.targets, PARTS))
-    outputs = defaultdict(list)
-    with progress.bar("testing", len(splits)) as advance:
-        for part, (fit, test) in enumerate(splits):
-            encoding = Encoding.fit(examples.values.iloc[fit])
-            X, X_test = (encoding.matrix(examples.values.iloc[rows]) for rows in (fit, test))
-            with unheard() if part else nullcontext():  # TensorBoard shows the first fit
-                estimators = {
-                    "network": learner.fit(X, y[fit]),
-                    "linear model": learner.fit_linear(X, y[fit]),
-                    "largest class" if learner.classes else "mean": learner.fit_constant(X, y[fit]),
-                }
-            for name, estimator in estimators.items():
-                outputs[name].append(learner.outputs(estimator, X_test))
-            advance()
+def _tested_and_refitted(
+    examples: Examples, learner: Learner, settings: FitTable
+) -> tuple[np.ndarray, dict[str, np.ndarray], tuple[TableModel, dict[str, float]]]:
+    """The held-out rows, each model's outputs for them, and the model of all rows."""
+    splits = list(learner.splits(examples.targets, PARTS))
+    first, *others = (partial(_outputs, examples, learner, *split) for split in splits)
+    tasks: list[Callable[[], Any]] = [*others, partial(_refitted, examples, learner, settings)]
+    with progress.bar("fitting", 1 + len(tasks)) as advance:
+        shown = first()  # in TensorBoard
+        advance()
+        with unheard():
+            *parts, refitted = run_tasks(
+                tasks, None if CAN_FORK else 1, on_result=lambda *_: advance()
+            )
     rows = np.concatenate([test for _, test in splits])
-    return np.sort(rows), {
-        name: np.vstack(parts)[np.argsort(rows)] for name, parts in outputs.items()
+    outputs = {name: np.vstack([part[name] for part in [shown, *parts]]) for name in shown}
+    return np.sort(rows), {name: each[np.argsort(rows)] for name, each in outputs.items()}, refitted
+
+
+def _outputs(
+    examples: Examples, learner: Learner, fit: np.ndarray, test: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Of each model for the `test` rows, which not even the encoding has seen."""
+    encoding, y = Encoding.fit(examples.values.iloc[fit]), examples.targets[fit]
+    X, X_test = (encoding.matrix(examples.values.iloc[rows]) for rows in (fit, test))
+    estimators = {
+        "network": learner.fit(X, y),
+        "linear model": learner.fit_linear(X, y),
+        "largest class" if learner.classes else "mean": learner.fit_constant(X, y),
     }
+    return {name: learner.outputs(estimator, X_test) for name, estimator in estimators.items()}
 
 
 def _refitted(
