@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import torch
 
 from perceptron_lab.datamodules.windows import Problem
+from perceptron_lab.engine.workers import CAN_FORK, run_tasks
 from perceptron_lab.experiments.mackey_method import shape_name
 from perceptron_lab.forecasting.settings import Training
 from perceptron_lab.models.initialise import initialise, parameter_count
@@ -29,10 +31,10 @@ def costs(
 ) -> pd.DataFrame:
     """A row a shape, with times for one network.
 
-    Times from the sweep would mix in the other workers, and companions that stop sooner or later.
-    So each shape is timed afresh once the workers are gone: on one core, in a population of the
-    same size, in interleaved rounds of which the quickest counts. A fit costs that time an epoch
-    for the mean number of epochs that the shape needed in the sweep.
+    Times from the sweep would mix in compiling, and companions that stop sooner or later.
+    So each shape's CPU time is taken afresh: on one core, in a population of the same size, in
+    interleaved rounds of which the quickest counts. A fit costs that time an epoch for the mean
+    number of epochs that the shape needed in the sweep.
     """
     scaling, (_, x, y) = problem.scaling(), problem.windows("train")
     inputs, targets = (
@@ -50,9 +52,11 @@ def costs(
         rule.flat.cpu()  # waits for a GPU
         return 1000 * (time.thread_time() - started) / (EPOCHS[optimizer] * NETWORKS)
 
-    optimizers = "sgd", trained["optimizer"].iloc[0]
-    rounds = [[[milliseconds(s, o) for o in optimizers] for s in sizes] for _ in range(ROUNDS)]
-    backprop, epoch = np.min(rounds, 0).T
+    def quickest(optimizer: str) -> np.ndarray:
+        return np.min([[milliseconds(s, optimizer) for s in sizes] for _ in range(ROUNDS)], 0)
+
+    timings = [partial(quickest, name) for name in ("sgd", trained["optimizer"].iloc[0])]
+    backprop, epoch = run_tasks(timings, settings.jobs if CAN_FORK and X.is_cpu else 1)
     epochs = np.array([where(trained, second_layer=second)["epochs"].mean() for second in shapes])
     return pd.DataFrame(
         {
