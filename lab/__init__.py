@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .workbench.net import Net as Net
     from .workbench.own_rule import Rule as Rule
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Forecaster": "forecasting.forecaster",
