@@ -63,7 +63,7 @@ def _spec(name: str) -> ModuleSpec | None:
     return None
 
 
-def _imports(source: str, package: str) -> Iterator[str]:
+def _imports(source: str, package: str | None) -> Iterator[str]:
     """A pattern finds them ten times as fast as a parser, and one name too many does no harm."""
     for origin, names, whole in IMPORT.findall(FOR_ANNOTATIONS.sub("", source)):
         module = resolve_name(origin or whole, package)
