@@ -1,10 +1,10 @@
 """Which of this package's source files a module needs, and a fingerprint of an experiment's."""
 
+import ast
 import hashlib
-import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
@@ -12,11 +12,6 @@ from pathlib import Path
 
 PACKAGE = "perceptron_lab"
 LOADED_AT = time.time()
-
-IMPORT = re.compile(
-    rf"from +(\.[\w.]*|{PACKAGE}[\w.]*) +import +(\([^)]*|.*)|import +({PACKAGE}[\w.]*)"
-)
-FOR_ANNOTATIONS = re.compile(r"^if TYPE_CHECKING:\n(?: .*\n|\n)*", re.MULTILINE)
 
 
 def sources(*modules: str) -> dict[str, Path]:
@@ -31,8 +26,7 @@ def sources(*modules: str) -> dict[str, Path]:
         name = waiting.pop()
         if name.startswith(f"{PACKAGE}.") and name not in found and (spec := _spec(name)):
             found[name] = Path(str(spec.origin))
-            text = found[name].read_text(encoding="utf-8", errors="replace")
-            waiting += [name.rpartition(".")[0], *_imports(text, spec.parent)]
+            waiting += [name.rpartition(".")[0], *_imports(found[name].read_bytes(), spec.parent)]
     return dict(sorted(found.items()))
 
 
@@ -63,8 +57,23 @@ def _spec(name: str) -> ModuleSpec | None:
     return None
 
 
-def _imports(source: str, package: str | None) -> Iterator[str]:
-    """A pattern finds them ten times as fast as a parser, and one name too many does no harm."""
-    for origin, names, whole in IMPORT.findall(FOR_ANNOTATIONS.sub("", source)):
-        module = resolve_name(origin or whole, package)
-        yield from [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
+@cache
+def _imports(source: bytes, package: str) -> list[str]:
+    names = []
+    for statement in _statements(ast.parse(source).body):
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            module = resolve_name("." * statement.level + (statement.module or ""), package)
+            names += [module, *(f"{module}.{alias.name}" for alias in statement.names)]
+    return names
+
+
+def _statements(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """All that can run, at any depth."""
+    for node in block:
+        if isinstance(node, ast.expr):
+            continue
+        yield node
+        if not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
+            yield from _statements(ast.iter_child_nodes(node))
