@@ -26,6 +26,8 @@ class Size(NamedTuple):
     """Its curves and snapshots."""
     work: float
     """Roughly the multiplications of its whole training."""
+    divisible: bool = True
+    """False if the networks must train as one population."""
 
 
 @dataclass(frozen=True, kw_only=True)

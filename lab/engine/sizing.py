@@ -49,6 +49,8 @@ def _check(numbers: int, limit: int, what: str, fewer: str) -> None:
 
 def populations(job: Job, size: Size, cores: int) -> list[Job]:
     """The fewest equal parts that fit the cache and the memory, and that keep `cores` busy."""
+    if not size.divisible:
+        return [job]
     networks = len(job.labels)
     most = min(
         POPULATION_NETWORKS,

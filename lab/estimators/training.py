@@ -29,9 +29,9 @@ class EstimatorJob(RuleJob):
     def size(self) -> Size:
         """The caller already holds the data, and `max_iter` is a bound that is seldom reached.
 
-        Nor may the networks be cut into several populations.
+        Its one rule trains all of the networks in this process, so no work is left to share out.
         """
-        return super().size()._replace(patterns=1, data=1, working=1, record=1, work=1)
+        return super().size()._replace(patterns=1, data=1, record=1, work=1, divisible=False)
 
     def errors(self, rule: Rule, data: Mapping[str, Any]) -> dict[str, Tensor]:
         errors = super().errors(rule, data)

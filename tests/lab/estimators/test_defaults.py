@@ -47,6 +47,12 @@ def test_rows_that_overflow_the_last_batch_do_no_harm(rows):
     assert model.score(X[rows:], y[rows:]) > 0.86  # the noise leaves 0.91
 
 
+def test_an_update_that_would_exhaust_the_memory_is_refused():
+    X = np.arange(10_000.0)[:, None]
+    with pytest.raises(ValueError, match="one update's activities"):
+        MLPRegressor(10_000, batch_size=10_000, max_iter=1).fit(X, X[:, 0])
+
+
 def test_noisy_labels_are_not_learned_by_heart():
     X, y = datasets.make_classification(
         3000, 12, n_informative=6, n_classes=5, n_clusters_per_class=1, flip_y=0.35, random_state=0
