@@ -15,15 +15,15 @@ from sklearn.preprocessing import StandardScaler
 
 from perceptron_lab.datamodules.patterns import generator
 from perceptron_lab.estimators import MLPClassifier, MLPRegressor
-from perceptron_lab.estimators.multilayer import MANY_ROWS, automatic_batch
+from perceptron_lab.estimators.multilayer import MANY_ROWS, PATIENT_UPDATES, automatic_batch
 from perceptron_lab.models.network import Network
 
 PRIORS = (0.2, 1, 5, 25)
 """The weight decays to try, times the number of rows: more data outweighs the same prior."""
 MOST_TO_COMPETE = 1_000_000
 """Numbers. Each decay needs its own copies of them, and on many rows the decays would tie."""
-PATIENT_UPDATES = 60
-"""Twice the estimators' own: under a strong decay, validation improves again after a first rise."""
+PATIENCE = 2 * PATIENT_UPDATES["adam"]
+"""In updates. Under a strong decay, validation improves again after a first rise."""
 SMALL_TABLE = 2000
 """Up to this many rows, one held-out part is too few to judge by, and each part takes a turn."""
 
@@ -61,7 +61,7 @@ class Learner:
             alpha=[decay * self.alpha_per_decay(len(y)) for decay in decays],
             learning_rate_init=self.lr or "auto",
             max_iter=self.epochs,
-            n_iter_no_change=max(4, PATIENT_UPDATES * automatic_batch(len(y)) // len(y)),
+            n_iter_no_change=max(4, PATIENCE * automatic_batch(len(y)) // len(y)),
             random_state=self.seed,
         )
         return _quietly(estimator, X, y)
