@@ -69,6 +69,13 @@ def run_tasks(
     return [results[number] for number in range(len(tasks))]
 
 
+def run_short_tasks(
+    tasks: Sequence[Callable[[], T]], jobs: int | None = None, on_result: Receiver = lambda *_: None
+) -> list[T]:
+    """For work of a few seconds, which repays a fork but not a fresh worker's imports."""
+    return run_tasks(tasks, jobs if CAN_FORK else 1, on_result=on_result)
+
+
 def _may_start_workers() -> bool:
     """A worker has none of its own, and a thread's fork could copy a lock that another holds."""
     in_main_thread = threading.current_thread() is threading.main_thread()

@@ -20,7 +20,7 @@ from perceptron_lab import __version__
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.engine.job import Job
 from perceptron_lab.engine.listeners import Listener
-from perceptron_lab.engine.workers import CAN_FORK, run_tasks
+from perceptron_lab.engine.workers import run_short_tasks
 from perceptron_lab.settings import RESUME_FOLDER, Command, option
 
 from . import progress
@@ -165,9 +165,9 @@ def _draw(result: Result, folder: Path) -> list[str]:
         *(partial(_save_gif, make, folder / f"{n}.gif") for n, make in result.animations.items()),
         *(partial(_save_figure, d, folder, n, formats) for n, d in result.figures.drawings.items()),
     ]
-    jobs = getattr(result.settings, "jobs", None) if CAN_FORK else 1
+    jobs = getattr(result.settings, "jobs", None)
     with progress.bar("drawing", len(tasks)) as advance:
-        run_tasks(tasks, jobs, on_result=lambda *_: advance())
+        run_short_tasks(tasks, jobs, on_result=lambda *_: advance())
     figures = (f"{name}.{kind}" for name in result.figures for kind in formats)
     return [*figures, *(f"{name}.gif" for name in result.animations)]
 

@@ -12,7 +12,7 @@ from perceptron_lab.datamodules.files.cells import listing
 from perceptron_lab.datamodules.files.encoding import Encoding
 from perceptron_lab.datamodules.files.examples import Examples
 from perceptron_lab.engine.listeners import unheard
-from perceptron_lab.engine.workers import CAN_FORK, run_tasks
+from perceptron_lab.engine.workers import run_short_tasks
 from perceptron_lab.output import progress
 from perceptron_lab.output.labels import layers_label
 from perceptron_lab.output.result import Figures, Result
@@ -115,9 +115,7 @@ def _tested_and_refitted(
         shown = first()  # in TensorBoard
         advance()
         with unheard():
-            *parts, refitted = run_tasks(
-                tasks, None if CAN_FORK else 1, on_result=lambda *_: advance()
-            )
+            *parts, refitted = run_short_tasks(tasks, on_result=lambda *_: advance())
     rows = np.concatenate([test for _, test in splits])
     outputs = {name: np.vstack([part[name] for part in [shown, *parts]]) for name in shown}
     return np.sort(rows), {name: each[np.argsort(rows)] for name, each in outputs.items()}, refitted

@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 
 from perceptron_lab.datamodules.windows import Problem
-from perceptron_lab.engine.workers import CAN_FORK, run_tasks
+from perceptron_lab.engine.workers import run_short_tasks
 from perceptron_lab.experiments.mackey_method import shape_name
 from perceptron_lab.forecasting.settings import Training
 from perceptron_lab.models.initialise import initialise, parameter_count
@@ -56,7 +56,7 @@ def costs(
         return np.min([[milliseconds(s, optimizer) for s in sizes] for _ in range(ROUNDS)], 0)
 
     timings = [partial(quickest, name) for name in ("sgd", trained["optimizer"].iloc[0])]
-    backprop, epoch = run_tasks(timings, settings.jobs if CAN_FORK and X.is_cpu else 1)
+    backprop, epoch = run_short_tasks(timings, settings.jobs if X.is_cpu else 1)
     epochs = np.array([where(trained, second_layer=second)["epochs"].mean() for second in shapes])
     return pd.DataFrame(
         {
