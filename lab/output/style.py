@@ -128,9 +128,10 @@ def log_scale(ax: Axes) -> None:
     values = values[np.isfinite(values) & (values > 0)]
     if len(values):
         ax.set_yscale("log")
-        narrow = values.max() < 30 * values.min()
-        steps = (1, 1.5, 2, 3, 5, 7) if values.max() < 4 * values.min() else (1, 2, 5)
-        ax.yaxis.set_major_locator(ticker.LogLocator(subs=steps if narrow else (1,)))
+        span = values.max() / values.min()  # whatever it is, two ticks must fall within it
+        steps = (1,) if span > 100 else (1, 2, 5) if span > 5 else (1, 1.5, 2, 3, 5, 7)
+        locator = ticker.LogLocator(subs=steps) if span > 2.5 else ticker.MaxNLocator(5)
+        ax.yaxis.set_major_locator(locator)
         ax.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
         ax.yaxis.set_minor_locator(ticker.NullLocator())
 
