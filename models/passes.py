@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from .compiled.kernel import Call
-from .compiled.symbols import Symbols, Untraceable
+from .compiled.program import Untraceable
+from .compiled.symbols import Symbols
 
 if TYPE_CHECKING:
     from .network import Network
@@ -24,8 +24,8 @@ CHUNK = 1024
 """Patterns handled at a time by passes over a whole data set, which bounds their memory."""
 LONGEST_BATCH = 64 * CHUNK
 """A native step adds up its whole batch in float32, which would lose digits on a longer one."""
-MOST_WEIGHTS_FOR_BATCHES, MOST_WEIGHTS_FOR_PATTERNS = 350, 2000
-"""Of a network worth compiling. On a batch, torch's matrix products catch up much sooner."""
+MOST_WEIGHTS = 20_000
+"""Of a network worth compiling. On a larger one, torch's matrix products are the faster."""
 FEWEST_ELEMENTS = 4000
 """On fewer numbers a network, calling native code costs more than it saves."""
 
@@ -38,11 +38,8 @@ def chunks(X: Tensor, T: Tensor, size: int = CHUNK) -> Iterable[tuple[Tensor, Te
 
 
 def in_order(X: Tensor, T: Tensor, order: Tensor | None) -> tuple[Tensor, Tensor]:
-    """Each network's columns as its row of `order`, (P, N), lists them."""
-    if order is None:
-        return X, T
-    index = order.long()[:, None]
-    return X.gather(2, index.expand_as(X)), T.gather(2, index.expand_as(T))
+    """The columns as `order` lists them."""
+    return (X, T) if order is None else (X.index_select(2, order), T.index_select(2, order))
 
 
 def summed(
@@ -88,18 +85,10 @@ def stepped_natively(
     rule: Rule, X: Tensor, T: Tensor, size: int, order: Tensor | None = None, epochs: int = 1
 ) -> bool:
     """Make `rule.step` on each batch in turn, if native code can. If not, change nothing."""
-    call = _native(rule.network, _step, (rule,), X, T, size) if size <= LONGEST_BATCH else None
-    if call is None:
-        return False
-    if order is None or size > 1:
-        call.X, call.T = in_order(X, T, order)
+    if size <= LONGEST_BATCH and (call := _native(rule.network, _step, (rule,), X, T, size, order)):
         call.run(epochs)
         return True
-    columns = np.ascontiguousarray(order.numpy(), np.int32)
-    if columns.shape != X.shape[::2] or columns.view(np.uint32).max() >= X.shape[2]:
-        return False  # native code would read outside the data, where torch raises an error
-    call.run(epochs, columns)
-    return True
+    return False
 
 
 def _native(
@@ -109,13 +98,13 @@ def _native(
     X: Tensor,
     T: Tensor,
     size: int,
+    order: Tensor | None = None,
 ) -> Call | None:
     """The choice depends on the network's shape and not on its company, nor on what ran before."""
-    most = MOST_WEIGHTS_FOR_PATTERNS if size == 1 else MOST_WEIGHTS_FOR_BATCHES
-    if sum(W.numel() for W in network.weights) > most * len(network):
+    if sum(W.numel() for W in network.weights) > MOST_WEIGHTS * len(network):
         return None
     try:
-        return Call(function, arguments, X, T, size)
+        return Call(function, arguments, X, T, size, order)
     except Untraceable:
         return None
 

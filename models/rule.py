@@ -32,7 +32,7 @@ class Rule:
     ) -> None:
         """`step` on each batch in turn. No batch size means all patterns at once.
 
-        `order`, (P, N), lists the columns as each network is to meet them.
+        `order`, (N,), lists the columns as the networks are to meet them.
         """
         size = min(batch_size or X.shape[2], X.shape[2])
         if not stepped_natively(self, X, T, size, order):

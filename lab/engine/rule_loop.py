@@ -87,16 +87,17 @@ class RuleJob(Job):
         patterns = whole["train"].X.shape[2]
         shuffled = self.shuffle and (self.batch_size or patterns) < patterns
         shuffler = Shuffler(self.labels["seed"], patterns) if shuffled else None
+        lessons = whole["train"].dealt(shuffler) if shuffler else whole["train"]
         epoch, running = 0, 0
 
         for mark in self.marks:
             if running != len(rule.rows):
                 running = len(rule.rows)
                 data = {name: stacked.of(rule.rows) for name, stacked in whole.items()}
-            X, T, _ = data["train"]
+                X, T, _ = lessons.of(rule.rows) if shuffler else data["train"]
             if shuffler:
                 for _ in range(epoch, mark):
-                    rule.epoch(X, T, self.batch_size, shuffler.next(rule.rows))
+                    rule.epoch(X, T, self.batch_size, shuffler.next().to(device))
             elif epoch < mark:
                 rule.repeat(mark - epoch, X, T, self.batch_size)
             epoch = mark
@@ -138,6 +139,10 @@ class Stack(NamedTuple):
 
     def of(self, rows: Tensor) -> "Stack":
         return Stack(*(rows_of(A, rows) for A in self))
+
+    def dealt(self, shuffler: Shuffler) -> "Stack":
+        X, T = (shuffler.dealt(A.expand(len(shuffler.deals), -1, -1)) for A in (self.X, self.T))
+        return Stack(X, T, self.padding)
 
 
 def stack(sets: Sequence[Patterns], bias: bool, like: Tensor) -> Stack:

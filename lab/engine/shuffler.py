@@ -1,47 +1,31 @@
 """A new order of the patterns for each epoch. A network's orders depend on its seed alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import torch
 from torch import Tensor
 
 ORDER_STREAM = 2
-DRAWN_AT_ONCE = 2048
-"""A seed's keys for short epochs are drawn several epochs ahead, to spare calls."""
-MOST_FOR_SHORT_KEYS = 2**14
-"""Up to this many patterns, 32 bits leave so many random ones that few keys tie."""
 
 
 class Shuffler:
-    """Sorts random keys that have the pattern's number in their low bits.
+    """Each network's patterns are dealt once, by its seed. Then each epoch shuffles all alike.
 
-    NumPy sorts in vector instructions, three times as fast as it shuffles.
+    Every network still meets a random order in every epoch, unrelated to its last and to another
+    seed's. But an epoch costs one shuffle, however many networks there are.
     """
 
-    def __init__(self, seeds: Sequence[int], patterns: int):
-        distinct, self.owners = np.unique(seeds, return_inverse=True)
-        self.generators = [np.random.PCG64([ORDER_STREAM, seed]) for seed in distinct.tolist()]
-        key = np.uint32 if patterns <= MOST_FOR_SHORT_KEYS else np.uint64
-        self.numbers = np.arange(patterns, dtype=key)
-        self.low_bits = key(2 ** patterns.bit_length() - 1)
-        self.ahead: list[np.ndarray] = []
+    def __init__(self, seeds: Iterable[int], patterns: int):
+        deals = [np.random.default_rng([ORDER_STREAM, s]).permutation(patterns) for s in seeds]
+        self.deals = torch.from_numpy(np.stack(deals))  # (P, N)
+        self.common = torch.Generator().manual_seed(ORDER_STREAM)
 
-    def next(self, rows: Tensor) -> Tensor:
-        """(len(rows), N), for the networks at these places."""
-        self.ahead = self.ahead or self._draw()
-        orders = self.ahead.pop()[self.owners[rows.cpu().numpy()]]
-        return torch.from_numpy(orders).to(rows.device)
+    def dealt(self, data: Tensor) -> Tensor:
+        """(P, rows, N). Each pattern's numbers lie together in memory, to be fetched at once."""
+        networks = torch.arange(len(data))[:, None]
+        return data.mT[networks, self.deals].contiguous().mT
 
-    def _draw(self) -> list[np.ndarray]:
-        """For each of the next few epochs, (seeds, N)."""
-        patterns = len(self.numbers)
-        epochs = 1 + DRAWN_AT_ONCE // patterns
-        words = -(-epochs * self.numbers.nbytes // 8)
-        bits = np.array([generator.random_raw(words) for generator in self.generators])
-        drawn: np.ndarray = bits.view(self.numbers.dtype)
-        keys = drawn[:, : epochs * patterns].reshape(-1, epochs, patterns)
-        keys &= ~self.low_bits
-        keys |= self.numbers
-        keys.sort()
-        return list((keys & self.low_bits).astype(np.int32).swapaxes(0, 1))
+    def next(self) -> Tensor:
+        """(N,): the order of the dealt patterns in another epoch."""
+        return torch.randperm(self.deals.shape[1], generator=self.common, dtype=torch.int32)

@@ -166,7 +166,7 @@ class Estimator(BaseEstimator):
         """`partial_fit`. A job for the engine would cost more than a small batch does."""
         X, T, _ = stack([patterns], bias, rule.lr)
         rows = X.shape[2]
-        order = generator(self._seed + self.t_).permutation(rows)[None]
+        order = generator(self._seed + self.t_).permutation(rows)
         before = {} if self._curves else measure(rule.network, X, T, measures)
         self._resume(rule).epoch(X, T, batch_size, torch.tensor(order) if self.shuffle else None)
         after = measure(rule.network, X, T, measures)

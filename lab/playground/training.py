@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from perceptron_lab.datamodules.patterns import Patterns
@@ -148,7 +147,7 @@ class Training:
         if not self.done:
             if size == self.count:
                 return 0, X, T
-            self.order = self.shuffler.next(torch.arange(len(self.seeds))).long()
+            self.order = self.shuffler.deals[:, self.shuffler.next()]
         columns = self.order[:, self.done : self.done + size, None].mT  # (P, 1, size)
         x, t = (A.take_along_dim(columns, 2) for A in (X, T))
         return int(columns[0, 0, 0]), x, t

@@ -8,14 +8,15 @@ before any of the code has run.
 import builtins
 import dis
 from collections.abc import Hashable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import filterfalse
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from torch import Tensor
 
-from .symbols import Symbols, Unknown, Untraceable, require
+from .program import Untraceable, require
+from .symbols import Symbols, Unknown
 
 PLAIN = (type(None), bool, int, float, str)
 BUILTINS = {"abs", "enumerate", "float", "int", "len", "list", "max", "min", "range", "reversed"}
@@ -34,7 +35,7 @@ class Inspection:
         self.key = self._describe(arguments)
 
     def _describe(self, value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if kind in PLAIN:
             return kind, value
         if kind is FunctionType or kind is BuiltinFunctionType:
@@ -45,15 +46,13 @@ class Inspection:
             return Tensor
         if isinstance(value, list | tuple):
             return kind, *map(self._describe, value)
-        require(any(map(_is_ours, kind.__mro__)))
+        require(_descends_from_ours(kind))
         self.code.append(kind)
         return kind, *vars(value), *map(self._describe, vars(value).values())
 
     def behaviour(self) -> Hashable:
         """The code that the arguments can reach, and every constant that it names."""
-        ours = all(map(_is_ours, self.code))
-        # A user may change a global between two epochs. Our own constants stay as they are.
-        behaviour = (_our_behaviour if ours else _behaviour)(*self.code)
+        behaviour = _our_behaviour(*self.code) or _behaviour(*self.code)
         require(behaviour)
         return behaviour
 
@@ -120,7 +119,15 @@ def _behaviour(*roots: Any) -> Hashable:
     return tuple(reached)
 
 
-_our_behaviour = cache(_behaviour)
+@lru_cache(1024)
+def _our_behaviour(*roots: Any) -> Hashable:
+    """A user may change a global between two epochs. Our own code stays as it is."""
+    return all(map(_is_ours, roots)) and _behaviour(*roots) is not None
+
+
+@lru_cache(1024)
+def _descends_from_ours(kind: type) -> bool:
+    return any(map(_is_ours, kind.__mro__))
 
 
 def _module(value: object) -> str:

@@ -1,11 +1,12 @@
-"""The loops round a trace. However the lanes of a vector are filled, none feels another network.
+"""The loops round a program. However the lanes of a vector are filled, none feels another network.
 
 The compiled function's arguments:
 
-    state         (blocks, cells, networks in a block), read and written
+    scratch       for what is worked out on the way
     X, T          the data, with their strides by network, row and column
-    order         (P, N) int32, the columns in turn, with its stride by network
+    order         (N,) int32: the columns in turn
     out           (P, rows, N), for results that belong to a pattern
+    state0, …     the tensors' memory, a row a network, with its stride
     size          the patterns in a batch
     first, last   the range of steps to make; after an epoch's last batch comes its first again
 """
@@ -13,116 +14,138 @@ The compiled function's arguments:
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .assembly import Assembly, Values, ancestry
-from .scalars import CELL, COUNT, ROW, SUM, Scalar
-from .symbols import require
+from .nests import Writer
+from .program import Assignment, Memory, Place, around_patterns
+from .scalars import constant
+
+POINTERS = "scratch X T order out"
+INTEGERS = "X.network X.row X.column T.network T.row T.column P N size first last"
 
 
-class Trace(NamedTuple):
+class Step(NamedTuple):
     """What one call does to one network."""
 
-    cells: int
-    """The numbers in its state."""
-    writes: dict[Scalar, Scalar]
-    """The new value of each cell that changes."""
-    data: Sequence[Scalar]
-    """The rows of X and T."""
-    results: Sequence[Scalar]
-    """The rows of `out`."""
+    program: Sequence[Assignment]
+    state: Sequence[Memory]
+    data: dict[str, Memory]
+    out: Place | None
+    """(1, rows, 1)"""
 
 
-def _row_start(code: Assembly, first_row: str, row: Scalar) -> str:
-    return code.address(first_row, code("mul i64 %{}.row, {}".format(*row.operands)))
-
-
-def networks_in_lanes(trace: Trace, code: Assembly) -> None:
+def networks_in_lanes(step: Step, writer: Writer) -> None:
     """A step takes one pattern, for a whole block of networks."""
+    code, written = writer.code, {assignment.target.memory for assignment in step.program}
 
-    def read(source: Scalar) -> str:
-        if source.instruction is CELL:
-            return code.load(code.address(cells, source.operands[0], "%F"))
-        return code.gather(rows[source], at[source.operands[0]])
+    def lanes_at(start: str, offsets: str) -> str:
+        return f"%A align 4 {code(f'getelementptr float, ptr {start}, %L {offsets}')}"
 
-    def times(vector: str, stride: str) -> str:
-        return code(f"mul %L {vector}, {code.spread(stride, 'L')}")
+    def fetch(memory: Memory, start: str, stride: object, offsets: str) -> None:
+        for k in writer.each(memory.size, 4):
+            places = lanes_at(code.address(start, k, stride), offsets)
+            value = code(f"call %F @llvm.masked.gather({places}, %B splat (i1 true), %F poison)")
+            code.store(value, code.address(writer.starts[memory], k, code.lanes))
 
-    rows = {row: _row_start(code, f"%{row.operands[0]}", row) for row in trace.data}
+    _reserve(step, writer, step.state)
     with code.loop(0, "%P", code.lanes) as network:
-        cells = code.address("%state", network, f"[{trace.cells} x float]")
-        last = code.spread(code("sub i64 %P, 1"), "L")  # spare lanes read the last network's data
-        networks = code(f"call %L @llvm.umin(%L {code.counting_from(network)}, %L {last})")
-        starts = {name: times(networks, f"%{name}.network") for name in ("X", "T", "order")}
-        with code.loop("%first", "%last") as step:
-            turn = code.address("%order", code(f"urem i64 {step}, %N"), "i32")
-            columns = code(f"zext %I {code.gather(turn, starts['order'], 'I')} to %L")
-            at = {A: code(f"add %L {starts[A]}, {times(columns, f'%{A}.column')}") for A in "XT"}
-            value = Values(code, read)
-            for row in trace.data:
-                value.hold(row)
-            for cell, new in trace.writes.items():
-                result = value(new)
-                value.hold(cell)  # later writes may still need what it held
-                code.store(result, code.address(cells, cell.operands[0], "%F"))
+        # Spare lanes repeat the last network.
+        last = code.spread(code("sub i64 %P, 1"), "L")
+        numbers = code(f"add %L {code.spread(network, 'L')}, {code.lane_numbers('L')}")
+        networks = code(f"call %L @llvm.umin(%L {numbers}, %L {last})")
+        state = {f"state{k}": memory for k, memory in enumerate(step.state)}
+        offsets = {
+            name: code(f"mul %L {networks}, {code.spread(f'%{name}.network', 'L')}")
+            for name in state | step.data
+        }
+        for name, memory in state.items():
+            fetch(memory, f"%{name}", 1, offsets[name])
+        with code.loop("%first", "%last") as turn:
+            column = _column(writer, code(f"urem i64 {turn}, %N"))
+            for name, memory in step.data.items():
+                start = code.address(f"%{name}", column, f"%{name}.column")
+                fetch(memory, start, f"%{name}.row", offsets[name])
+            for assignment in step.program:
+                writer.write(assignment)
+        for name, memory in state.items():
+            if memory in written:
+                with code.loop(0, memory.size) as k:
+                    value = code.load(code.address(writer.starts[memory], k, code.lanes))
+                    places = lanes_at(code.address(f"%{name}", k), offsets[name])
+                    code.add(
+                        f"call void @llvm.masked.scatter(%F {value}, {places}, %B splat (i1 true))"
+                    )
 
 
-def patterns_in_lanes(trace: Trace, code: Assembly) -> None:
+def patterns_in_lanes(step: Step, writer: Writer, ordered: bool) -> None:
     """A step takes a batch of one network: a loop makes the sums over it, and the rest follows."""
-    needed = ancestry(trace.writes.values())
-    sums = {scalar: k for k, scalar in enumerate(s for s in needed if s.instruction is SUM)}
-    totals = code(f"alloca %F, i32 {len(sums) + 1}")
+    code, (before, during, after) = writer.code, around_patterns(step.program)
+    before += [Assignment(one.target, constant(0)) for one in during if one.sums_patterns]
     batches = code(f"add i64 1, {code('udiv i64 ' + code('sub i64 %N, 1') + ', %size')}")
 
-    def read_fixed(source: Scalar) -> str:
-        if source.instruction is COUNT:
-            return code.spread(code(f"uitofp i64 {code(f'sub i64 {end}, {start}')} to float"))
-        require(source.instruction is CELL)  # not a sum that the patterns need, in a second pass
-        return code.spread(code.load(code.address(cells, source.operands[0]), "float"))
+    def at_most(start: str, more: object, end: str) -> str:
+        return code(f"call i64 @llvm.umin(i64 {more}, i64 {code(f'sub i64 {end}, {start}')})")
 
-    def read_in_loop(source: Scalar) -> str:
-        if source.instruction is not ROW:
-            return read_fixed(source)
-        place = _row_start(code, here[source.operands[0]], source)
-        return code(f"call %F @llvm.masked.load(ptr align 4 {place}, %B {present}, %F poison)")
-
-    def read_after_loop(source: Scalar) -> str:
-        if source.instruction is not SUM:
-            return read_fixed(source)
-        return code.spread(code.load(code.address(totals, sums[source], "%F"), "float"))
-
-    with code.loop(0, "%P") as network, code.loop("%first", "%last") as step:
-        cells = code.address("%state", network, f"[{trace.cells} x float]")
-        start = code(f"mul i64 %size, {code(f'urem i64 {step}, {batches}')}")
-        end = code(f"call i64 @llvm.umin(i64 %N, i64 {code(f'add i64 {start}, %size')})")
-        with code.loop(0, len(sums) + 1) as k:
-            code.store("zeroinitializer", code.address(totals, k, "%F"))
-
+    with code.loop(0, "%P") as network, code.loop("%first", "%last") as turn:
+        for k, memory in enumerate(step.state):
+            writer.starts[memory] = code.address(f"%state{k}", network, f"%state{k}.network")
+        _reserve(step, writer)
+        start = code(f"mul i64 %size, {code(f'urem i64 {turn}, {batches}')}")
+        count = at_most(start, "%size", "%N")
+        end, writer.count = code(f"add i64 {start}, {count}"), code(f"uitofp i64 {count} to float")
+        for assignment in before:
+            writer.write(assignment)
         with code.loop(start, end, code.lanes) as column:
-            present = code(f"icmp ult %L {code.counting_from(column)}, {code.spread(end, 'L')}")
-            strides = {"X": "%X.network", "T": "%T.network"}
-            strides["out"] = code(f"mul i64 %N, {len(trace.results)}")
-            here = {
-                A: code.address(code.address(f"%{A}", column), code(f"mul i64 {network}, {stride}"))
-                for A, stride in strides.items()
-            }
-            value = Values(code, read_in_loop)
-            for row, scalar in enumerate(trace.results):
-                result, place = value(scalar), code.address(here["out"], code(f"mul i64 %N, {row}"))
-                arguments = f"%F {result}, ptr align 4 {place}, %B {present}"
-                code.lines.append(f"call void @llvm.masked.store({arguments})")
-            for scalar, index in sums.items():
-                so_far = Scalar(f"load %F, ptr {code.address(totals, index, '%F')}")
-                more = value(so_far + scalar.operands[0])
-                kept = code(f"select %B {present}, %F {more}, %F {value(so_far)}")
-                code.store(kept, code.address(totals, index, "%F"))
+            filled = at_most(column, code.lanes, end)
+            limit = code.spread(code(f"trunc i64 {filled} to i32"), "I")
+            present = code(f"icmp sgt %I {limit}, {code.lane_numbers('I')}")
+            writer.present = code(f"sext %B {present} to %I")
+            for name, memory in step.data.items():
+                data = code.address(f"%{name}", network, f"%{name}.network")
+                _fetch_columns(writer, name, data, memory, column, filled, ordered)
+            for assignment in during:
+                writer.write(assignment)
+            if step.out:
+                _hand_out(writer, step.out, network, column, filled)
+        for assignment in after:
+            writer.write(assignment)
 
-        with code.loop(0, len(sums) + 1) as k:
-            place = code.address(totals, k, "%F")
-            arguments = f"float -0.0, %F {code.load(place)}"
-            code.store(
-                code(f"call reassoc float @llvm.vector.reduce.fadd({arguments})"), place, "float"
-            )
-        value = Values(code, read_after_loop)
-        for cell, new in trace.writes.items():
-            result = code(f"extractelement %F {value(new)}, i32 0")
-            value.hold(cell)
-            code.store(result, code.address(cells, cell.operands[0]), "float")
+
+def _reserve(step: Step, writer: Writer, more: Sequence[Memory] = ()) -> None:
+    for memory in *more, *step.data.values(), *(one.target.memory for one in step.program):
+        writer.reserve(memory)
+
+
+def _column(writer: Writer, turn: str) -> str:
+    code = writer.code
+    return code(f"zext i32 {code.load(code.address('%order', turn), 'i32')} to i64")
+
+
+def _fetch_columns(
+    writer: Writer, name: str, data: str, memory: Memory, first: str, count: str, ordered: bool
+) -> None:
+    code, tile = writer.code, writer.starts[memory]
+    with code.loop(0, memory.size) as row:
+        code.store("zeroinitializer", code.address(tile, row, code.lanes))
+        if not ordered:
+            source = code.address(code.address(data, first), row, f"%{name}.row")
+            _copy(writer, code.address(tile, row, code.lanes), source, count)
+    if ordered:
+        with code.loop(0, count) as lane:
+            column = _column(writer, code(f"add i64 {first}, {lane}"))
+            source, target = code.address(data, column, f"%{name}.column"), code.address(tile, lane)
+            with code.loop(0, memory.size) as row:
+                value = code.load(code.address(source, row, f"%{name}.row"), "float")
+                code.store(value, code.address(target, row, code.lanes), "float")
+
+
+def _hand_out(writer: Writer, out: Place, network: str, first: str, count: str) -> None:
+    code, rows = writer.code, out.cells.shape[1]
+    source = code.address(writer.starts[out.memory], out.offset * code.lanes)
+    target = code.address(code.address("%out", first), code(f"mul i64 {network}, {rows}"), "%N")
+    with code.loop(0, rows) as row:
+        values = code.address(source, row, out.cells.strides[1] * code.lanes)
+        _copy(writer, code.address(target, row, "%N"), values, count)
+
+
+def _copy(writer: Writer, target: str, source: str, count: str) -> None:
+    size = writer.code(f"mul i64 {count}, 4")
+    writer.code.add(f"call void @llvm.memcpy(ptr {target}, ptr {source}, i64 {size}, i1 false)")

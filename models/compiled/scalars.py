@@ -7,7 +7,8 @@ function here treats NaN, infinities and denormals as torch does.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import count
 from typing import Any
 
@@ -57,12 +58,10 @@ class Scalar:
 
 
 Number = Scalar | float
-MULTIPLY = "fmul %F {0}, {1}"
+MULTIPLY = "fmul contract %F {0}, {1}"
 MULTIPLY_ADD = "call %F @llvm.fmuladd(%F {0}, %F {1}, %F {2})"
-CELL, ROW = "cell {0} of the state", "row {1} of {0}"
-SUM, COUNT = "the sum of {0} over the patterns", "the number of patterns"
-SOURCES = CELL, ROW, SUM, COUNT
-"""These are no instructions: the loops round a trace supply their values."""
+LOAD, COUNT = "an element of the array {0}", "the number of patterns"
+"""These are no instructions: the loops round a formula supply their values."""
 
 LOG_2_HIGH = 0.693359375
 """The first nine bits of log 2, whose product with an exponent is exact."""
@@ -74,11 +73,21 @@ def constant(value: float) -> Scalar:
     return Scalar("bitcast %F {0} to %F", value)
 
 
-def total(terms: Sequence[Scalar]) -> Scalar:
+def ancestry(result: Scalar) -> list[Scalar]:
+    """The result and all that it is made of, oldest first."""
+    found, waiting = set(), [result]
+    while waiting:
+        if isinstance(scalar := waiting.pop(), Scalar) and scalar not in found:
+            found.add(scalar)
+            waiting += scalar.operands
+    return sorted(found, key=lambda scalar: scalar.birth)
+
+
+def combined(terms: Sequence[Scalar], combine: Callable[[Scalar, Scalar], Scalar]) -> Scalar:
     """A long sum is made of four, which the processor can work on at the same time."""
     if len(terms) > 12:
-        terms = [sum(terms[start + 4 :: 4], terms[start]) for start in range(4)]
-    return sum(terms[1:], terms[0])
+        terms = [reduce(combine, terms[start::4]) for start in range(4)]
+    return reduce(combine, terms)
 
 
 def choose(a: Number, relation: str, b: Number, then: Number, otherwise: Number) -> Scalar:

@@ -1,4 +1,4 @@
-"""A stand-in for a tensor, with a `Scalar` for each number of one network and one pattern.
+"""A stand-in for a tensor. Its operations compute nothing, and record a program for one network.
 
 It knows a few dozen of torch's operations. Any other raises an exception, as does a branch on a
 value, or an operation that would mix networks or single out a pattern.
@@ -6,27 +6,22 @@ value, or an operation that would mix networks or single out a pattern.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import reduce
 from typing import Any, NoReturn
 
 import numpy as np
 
 from . import scalars
-from .scalars import COUNT, SUM, Scalar
+from .program import Assignment, Memory, Place, Untraceable, loads, require
+from .scalars import COUNT, LOAD, Scalar
 
-NETWORKS, PATTERNS = 2**20 + 7, 2**27 + 29
+NETWORKS, PATTERNS = 2**19 + 7, 2**20 + 29
 """Lengths that mark these two axes in a shape. No layer has them, and no slice keeps them."""
-
-
-class Untraceable(Exception):
-    """The code does something that only the plain loop can do."""
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Untraceable
+MOST_OPERATIONS = 5000
+"""Bounds the time spent tracing, whatever a function holds."""
 
 
 class Unknown:
@@ -38,14 +33,41 @@ class Unknown:
     __eq__ = __ne__ = __repr__ = __bool__
 
 
+class Trace:
+    def __init__(self, one_pattern: bool):
+        self.one_pattern = one_pattern
+        self.program: list[Assignment] = []
+        self.formulas: list[Symbols] = []
+
+    def at(self, place: Place, axes: Sequence[int], is_mask: bool = False) -> Symbols:
+        require(place.cells.shape == _unmarked(axes) and min(place.cells.strides, default=0) >= 0)
+        return Symbols(self, axes, Scalar(LOAD, place), place, is_mask)
+
+    def empty(self, axes: Sequence[int]) -> Symbols:
+        memory = Memory(math.prod(_unmarked(axes)), by_pattern=PATTERNS in axes)
+        return self.at(Place(memory, memory.cells.reshape(_unmarked(axes))), axes)
+
+    def formula(self, axes: Sequence[int], value: Scalar) -> Symbols:
+        self.formulas.append(Symbols(self, axes, value))
+        require(len(self.formulas) <= MOST_OPERATIONS)
+        return self.formulas[-1]
+
+
+def _unmarked(axes: Sequence[int]) -> tuple[int, ...]:
+    return tuple(1 if length in (NETWORKS, PATTERNS) else length for length in axes)
+
+
 def _each(function: Callable[..., Scalar], *operands: Any, masks: bool = False) -> Symbols:
     """Apply a function of scalars to every element, with broadcasting."""
     tensors = [operand for operand in operands if isinstance(operand, Symbols)]
     require(all(isinstance(operand, Symbols | int | float) for operand in operands))
     require(masks or not any(tensor.is_mask for tensor in tensors))
-    cells = (operand.cells if isinstance(operand, Symbols) else operand for operand in operands)
     axes = np.broadcast_shapes(*(tensor.axes for tensor in tensors))
-    return Symbols(np.asarray(np.frompyfunc(function, len(operands), 1)(*cells)), axes)
+    for tensor in tensors:
+        if tensor.axes != axes:  # or each of its numbers would be worked out many times
+            tensor.stored()
+    values = (operand.value if isinstance(operand, Symbols) else operand for operand in operands)
+    return tensors[0].trace.formula(axes, function(*values))
 
 
 def _elementwise(function: Callable[..., Scalar], swapped: bool = False) -> Callable[..., Symbols]:
@@ -55,7 +77,8 @@ def _elementwise(function: Callable[..., Scalar], swapped: bool = False) -> Call
 def _comparison(relation: str) -> Callable[..., Any]:
     def compare(a: Symbols, b: Symbols | float) -> Symbols:
         truth = _each(lambda x, y: scalars.choose(x, relation, y, 1, 0), a, b)
-        return Symbols(truth.cells, truth.axes, is_mask=True)
+        truth.is_mask = True
+        return truth
 
     return compare
 
@@ -68,14 +91,49 @@ def _in_place(operation: Callable[..., Symbols]) -> Callable[..., Symbols]:
     return update
 
 
-class Symbols(Unknown):
-    """`axes` is the tensor's shape. In `cells` the two marked axes have a length of one."""
+def _folded(combine: Callable[[Scalar, Scalar], Scalar], *factors: Symbols) -> Symbols:
+    """The factors' product, combined along its last axis."""
+    trace, (*axes, length) = factors[0].trace, np.broadcast_shapes(*(f.axes for f in factors))
+    places = [factor.stored() for factor in factors]
+    if length in (1, PATTERNS) or trace.one_pattern:  # each term is written out
+        terms = [
+            reduce(operator.mul, [Scalar(LOAD, Place(p.memory, p.cells[..., k])) for p in places])
+            for k in range(places[0].cells.shape[-1])
+        ]
+        value, fold = scalars.combined(terms, combine), None
+    else:
+        value, fold = reduce(operator.mul, [f.value for f in factors]), (combine, length)
+    if length == 1:
+        return trace.formula(axes, value)
+    result = trace.empty(axes)
+    trace.program.append(Assignment(result.stored(), value, fold))
+    return result
 
-    def __init__(self, cells: np.ndarray, axes: Sequence[int], is_mask: bool = False):
-        self.cells, self.axes, self.is_mask = cells, tuple(axes), is_mask
+
+class Symbols(Unknown):
+    """`value` is the formula of any one element. Until something needs the elements in a `place`,
+    further operations only lengthen the formula, so that they all share one loop.
+    """
+
+    def __init__(
+        self,
+        trace: Trace,
+        axes: Sequence[int],
+        value: Scalar,
+        place: Place | None = None,
+        is_mask: bool = False,
+    ):
+        self.trace, self.axes, self.value, self.place = trace, tuple(axes), value, place
+        self.is_mask = is_mask
         require(not axes or axes[0] == NETWORKS)
-        require(self.axes.count(NETWORKS) <= 1 and self.axes.count(PATTERNS) <= 1)
-        require(cells.shape == tuple(1 if n in (NETWORKS, PATTERNS) else n for n in axes))
+        require(self.axes.count(NETWORKS) <= 1 and self.axes.count(PATTERNS) <= 1 and all(axes))
+
+    def stored(self) -> Place:
+        if self.place is None:
+            self.place = self.trace.empty(self.axes).stored()
+            self.trace.program.append(Assignment(self.place, self.value))
+            self.value = Scalar(LOAD, self.place)
+        return self.place
 
     @classmethod
     def __torch_function__(cls, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -83,7 +141,7 @@ class Symbols(Unknown):
 
     @property
     def shape(self) -> tuple[Any, ...]:
-        marked = {NETWORKS: Unknown(), PATTERNS: Symbols(np.array(Scalar(COUNT)), ())}
+        marked = {NETWORKS: Unknown(), PATTERNS: self.trace.formula((), Scalar(COUNT))}
         return tuple(marked.get(length, length) for length in self.axes)
 
     # Arithmetic
@@ -132,39 +190,34 @@ class Symbols(Unknown):
 
     def __matmul__(self, other: Symbols) -> Symbols:
         require(len(self.axes) == len(other.axes) == 3 and self.axes[2] == other.axes[1])
-        products = _each(operator.mul, self[:, :, None], other.mT[:, None])
-        return products.sum(3)
+        require(not self.is_mask and not other.is_mask)
+        return _folded(operator.add, self[:, :, None], other.mT[:, None])
 
     matmul = bmm = __matmul__
 
     def sum(self, dim: int | tuple[int, ...], keepdim: bool = False) -> Symbols:
         result = self
         for axis in sorted((np.ravel(dim) % len(self.axes)).tolist(), reverse=True):
-            over_patterns = self.axes[axis] == PATTERNS
-            add = (lambda terms: Scalar(SUM, *terms)) if over_patterns else scalars.total
-            result = result._along(axis, add, keepdim)
+            result = result._along(axis, operator.add, keepdim)
         return result
 
     def amax(self, dim: int, keepdim: bool = False) -> Symbols:
         require(self.axes[dim] != PATTERNS and not self.is_mask)
-        return self._along(dim, partial(reduce, scalars.maximum), keepdim)
+        return self._along(dim, scalars.maximum, keepdim)
 
     def amin(self, dim: int, keepdim: bool = False) -> Symbols:
         return -(-self).amax(dim, keepdim)
 
-    def _along(self, axis: int, combine: Callable[[Any], Scalar], keepdim: bool) -> Symbols:
-        axes, lines = list(self.axes), np.moveaxis(self.cells, axis, -1)
-        cells = np.array([combine(line) for line in lines.reshape(-1, lines.shape[-1]).tolist()])
-        axes[axis] = 1
-        kept = Symbols(np.expand_dims(cells.reshape(lines.shape[:-1]), axis), axes)
-        return kept if keepdim else kept._view(lambda array: array.squeeze(axis))
+    def _along(self, axis: int, combine: Callable[..., Scalar], keepdim: bool) -> Symbols:
+        result = _folded(combine, self._view(lambda array: np.moveaxis(array, axis, -1)))
+        return result._view(lambda array: np.expand_dims(array, axis)) if keepdim else result
 
     # Views and copies
 
     def _view(self, rearrange: Callable[[np.ndarray], np.ndarray]) -> Symbols:
         """NumPy's views share their cells just as torch's share their numbers."""
-        axes = rearrange(np.broadcast_to(False, self.axes)).shape
-        return Symbols(rearrange(self.cells), axes, self.is_mask)
+        place, axes = self.stored(), rearrange(np.broadcast_to(False, self.axes)).shape
+        return self.trace.at(Place(place.memory, rearrange(place.cells)), axes, self.is_mask)
 
     def __getitem__(self, index: Any) -> Symbols:
         parts = index if isinstance(index, tuple) else (index,)
@@ -175,10 +228,17 @@ class Symbols(Unknown):
 
     def __setitem__(self, index: Any, value: Symbols | float) -> None:
         target = self[index]
+        place = target.stored()
         source = value if isinstance(value, Symbols) else target.zeros_like() + value
         written = _each(lambda _, new: new, target, source)
-        require(written.axes == target.axes)
-        target.cells[...] = written.cells
+        require(written.axes == target.axes and place.cells.flags.writeable)
+        # A formula stands for the numbers as they were, so it is worked out before they change.
+        for formula in self.trace.formulas:
+            read = () if formula.place else loads(formula.value).values()
+            changed = [other for other in read if place.overlaps(other)]
+            if changed and not (formula is written and all(map(place.equals, changed))):
+                formula.stored()
+        self.trace.program.append(Assignment(place, written.value))
 
     @property
     def mT(self) -> Symbols:
@@ -186,12 +246,20 @@ class Symbols(Unknown):
 
     def flatten(self, start_dim: int, end_dim: int = -1) -> Symbols:
         after = end_dim % len(self.axes) + 1
-        return self._view(lambda a: a.reshape(*a.shape[:start_dim], -1, *a.shape[after:]))
+        return self._view(
+            lambda a: a.reshape(*a.shape[:start_dim], -1, *a.shape[after:], copy=False)
+        )
 
     @staticmethod
     def cat(tensors: Sequence[Symbols], dim: int) -> Symbols:
         require(not any(tensor.is_mask for tensor in tensors))
-        axes = list(tensors[0].axes)
         require(len({tuple(np.delete(tensor.axes, dim)) for tensor in tensors}) == 1)
+        axes, start = list(tensors[0].axes), 0
+        require(axes[dim] not in (NETWORKS, PATTERNS))
         axes[dim] = sum(tensor.axes[dim] for tensor in tensors)
-        return Symbols(np.concatenate([tensor.cells for tensor in tensors], dim), axes)
+        whole = tensors[0].trace.empty(axes)
+        for tensor in tensors:
+            part = (*[slice(None)] * (dim % len(axes)), slice(start, start + tensor.axes[dim]))
+            whole.trace.program.append(Assignment(whole[part].stored(), tensor[:].value))
+            start += tensor.axes[dim]
+        return whole

@@ -34,8 +34,7 @@ def linear_case(networks=3, patterns=20, inputs=2):
 
 
 def orders(X, seed=0):
-    P, _, N = X.shape
-    return torch.tensor(np.random.default_rng(seed).permuted(np.tile(np.arange(N), (P, 1)), axis=1))
+    return torch.tensor(np.random.default_rng(seed).permutation(X.shape[2]))
 
 
 @pytest.mark.parametrize("size", [1, 5, 37])
@@ -77,10 +76,10 @@ def test_measures_and_gradients_equal_the_plain_ones(oracle, plainly, seed):
 @pytest.mark.parametrize("unit", SLOW_IN_TORCH)
 def test_a_large_network_compiles_only_its_units(oracle, unit):
     _, X, _ = linear_case(patterns=50)
-    network = initialise((2, 200, 2), range(3), unit, "linear")
+    network = initialise((2, 200, 200, 2), range(3), unit, "linear")
     kernel.forget_kernels()
     ours = pickle.loads(pickle.dumps(network)).predict(X)
-    assert [one.cells for one in kernel._kernels.values()] == [0]
+    assert [layout.views for *_, layout in kernel._kernels] == [()]
     close(ours, oracle.outputs(network, network.weights, X))
 
 
@@ -113,12 +112,54 @@ def test_random_rules_compile_and_equal_the_plain_loop(plainly, seed):
     start = "def step(self, X, T): (W,) = self.network.weights; slope = (W @ X - T) @ X.mT"
     exec("; ".join([start, *lines]), namespace)
     kind = type("Random", (Traced,), {"step": namespace["step"]})
-    network, X, T = linear_case(rng.randint(1, 20), inputs=rng.randint(2, 14))
+    network, X, T = linear_case(rng.randint(1, 20), inputs=rng.choice([2, 5, 14, 31, 70]))
     ours, plain = kind(network, 0.002), kind(network, 0.002)
     assert stepped_natively(ours, X, T, size)
     with plainly():
         plain.epoch(X, T, size)
     close((ours.network.weights, ours.trace), (plain.network.weights, plain.trace))
+
+
+SLOPE = "self.lr * ((W @ X - T) @ X.mT)"
+IN_THEIR_ORDER = {
+    "old value used later": f"old = 2 * W; W -= {SLOPE}; self.trace[:] = old - W",
+    "copy keeps its value": f"old = W * 1; W -= {SLOPE}; self.trace[:] = old",
+    "view follows its tensor": f"first = W[:, :1]; W -= {SLOPE}; self.trace[:] = first",
+    "write through a view": f"new = W - {SLOPE}; row = new[:, 1]; row *= 0.5; W[:] = new",
+    "rows swapped": f"W[:] = torch.cat((W[:, 1:], W[:, :1]), 1) - {SLOPE}",
+    "own row broadcast": f"W[:] = W - 0.1 * W[:, :1] - {SLOPE}",
+    "own transpose": f"W[:, :, :2] = 0.5 * (W[:, :, :2].mT - W[:, :, :2]); W -= {SLOPE}",
+    "decay first": f"W *= 0.9; W -= {SLOPE}",
+    "decay in between": f"slope = {SLOPE}; W *= 0.9; W -= slope",
+    "patterns changed in place": "E = W @ X - T; E[:, :1] *= 0.5; W -= self.lr * (E @ X.mT)",
+    "constant summed": "W[:, :, -1:] += self.lr * (1 / (1 + T * T)).sum(2, keepdim=True)",
+    "largest of a row": f"W -= {SLOPE} / (1 + W.abs().amax(2, keepdim=True))",
+}
+
+
+@pytest.mark.parametrize("size", [1, 7])
+@pytest.mark.parametrize("name", IN_THEIR_ORDER)
+def test_reads_and_writes_keep_their_order(plainly, name, size):
+    namespace = {"torch": torch}
+    exec(f"def step(self, X, T): (W,) = self.network.weights; {IN_THEIR_ORDER[name]}", namespace)
+    kind = type("Mine", (Traced,), {"step": namespace["step"]})
+    network, X, T = linear_case(inputs=40)
+    ours, plain = kind(network, 0.002), kind(network, 0.002)
+    assert stepped_natively(ours, X, T, size, orders(X))
+    with plainly():
+        plain.epoch(X, T, size, orders(X))
+    close((ours.network.weights, ours.trace), (plain.network.weights, plain.trace))
+
+
+@pytest.mark.parametrize("size", [1, 45])
+def test_a_wide_network_compiles_whole(plainly, size, lanes):
+    _, X, T = linear_case(2, patterns=100, inputs=20)
+    network = initialise((20, 100, 2), range(2), "tanh", "linear")
+    ours, plain = Momentum(network, 0.01, 0.1), Momentum(network, 0.01, 0.1)
+    assert stepped_natively(ours, X, T, size, orders(X))
+    with plainly():
+        plain.epoch(X, T, size, orders(X))
+    close(ours.flat, plain.flat)
 
 
 @pytest.mark.parametrize("size", [1, 7])
@@ -284,7 +325,7 @@ def test_other_types_and_devices_and_large_networks_are_not_compiled():
         assert not stepped_natively(
             DeltaRule(network.to(target), 0.1), X.to(target), T.to(target), 1
         )
-    assert not stepped_natively(Backprop(initialise((2, 1000, 2), range(3)), 0.1), X, T, 1)
+    assert not stepped_natively(Backprop(initialise((2, 5000, 2), range(3)), 0.1), X, T, 1)
 
 
 def test_a_mistake_in_a_rule_or_an_order_raises_torchs_own_error():
@@ -296,7 +337,7 @@ def test_a_mistake_in_a_rule_or_an_order_raises_torchs_own_error():
     with pytest.raises(RuntimeError, match="size of tensor"):
         Transposed(network, 0.1).epoch(X, T, 1)
     for shift in 1, -1:
-        with pytest.raises(RuntimeError, match="out of bounds"):
+        with pytest.raises((RuntimeError, IndexError), match="out of"):
             DeltaRule(network, 0.1).epoch(X, T, 1, orders(X) + shift)
 
 
