@@ -1,13 +1,15 @@
 """Levenberg–Marquardt: Gauss–Newton steps, damped for each network until they help."""
 
+from functools import reduce
+
 import torch
 from torch import Tensor
 
-from .linear_algebra import cholesky_solver, gram
-from .losses import mean_gradient, mean_loss
+from .linear_algebra import cholesky_solver, gram, times
+from .losses import mean_loss_and_gradient
 from .network import Network, distinct_rows, rows_of
 from .optimisers import Optimiser
-from .passes import CHUNK, side_by_side
+from .passes import chunks, side_by_side
 from .rule import PerNetwork
 from .thinning import may_thin, thin
 
@@ -39,7 +41,8 @@ class LevenbergMarquardt(Optimiser):
         self.steps = self.column(0)
 
     def step(self, X: Tensor, T: Tensor) -> None:
-        loss, slope = self._penalised(self.flat, self.decay, X, T), self.slope(X, T)
+        mse, slope = mean_loss_and_gradient(self.network, X, T)
+        loss, slope = mse + _penalty(self.flat, self.decay), slope + self.decay * self.flat
         sound, redundant = loss.isfinite(), may_thin(X, self.flat.shape[1])
         self.flat[~sound] = torch.nan  # overflow is divergence, not convergence
         # The curvature only steers the step, so it can do without patterns that repeat others.
@@ -57,8 +60,8 @@ class LevenbergMarquardt(Optimiser):
         H = curvature(self.network.with_flat(self.flat[rows]), rows_of(sample, rows))
         while len(rows):
             trial = self._propose(rows, H, slope[rows], rows_of(sample, rows))
-            data = rows_of(X, rows), rows_of(T, rows)
-            gain = 1 - self._penalised(trial, self.decay[rows], *data) / loss[rows]
+            errors = self.network.with_flat(trial).predict(rows_of(X, rows)) - rows_of(T, rows)
+            gain = 1 - ((errors**2).mean((1, 2)) + _penalty(trial, self.decay[rows])) / loss[rows]
             better = gain > 0
             moved = rows[better]
             self.flat[moved] = trial[better]
@@ -77,8 +80,9 @@ class LevenbergMarquardt(Optimiser):
         solve = cholesky_solver(self._damped(rows, H, X))
         v = solve(-slope)
         probed = self.network.with_flat(w + h * v).predict(X)
-        measured = -mean_gradient(self.network.with_flat(w), X, probed)  # 2Jᵀ(o(w + hv) − o(w))/N
-        linear = h * (H * v[:, None]).sum(2)  # what a straight valley would give
+        _, pull = mean_loss_and_gradient(self.network.with_flat(w), X, probed)
+        measured = -pull  # 2Jᵀ(o(w + hv) − o(w))/N
+        linear = h * times(H, v)  # what a straight valley would give
         return w + v + solve((linear - measured) / h**2)
 
     def _damped(self, rows: Tensor, H: Tensor, X: Tensor) -> Tensor:
@@ -97,16 +101,17 @@ class LevenbergMarquardt(Optimiser):
         diagonal[:, first:] += damping
         by_unit = system[:, :first, :first].view(-1, units, fan_in, units, fan_in)
         blocks = by_unit.diagonal(dim1=1, dim2=3)  # (P, fan_in, fan_in, units)
-        blocks += (damping[:, :, None] * gram(inputs) / X.shape[2])[:, :, :, None]
+        blocks += (damping[:, :, None] * gram(inputs, 1 / X.shape[2]))[:, :, :, None]
         return system
-
-    def _penalised(self, flat: Tensor, decay: Tensor, X: Tensor, T: Tensor) -> Tensor:
-        """MSE + (λ/2)‖W‖²"""
-        return mean_loss(self.network.with_flat(flat), X, T) + (decay * flat**2).sum(1) / 2
 
     def converged(self) -> Tensor:
         """Steps have all but ceased to gain, or even a tiny one along the gradient fails."""
         return ((self.pace < self.SLOWEST) | (self.damping > self.HIGHEST))[:, 0]
+
+
+def _penalty(flat: Tensor, decay: Tensor) -> Tensor:
+    """(λ/2)‖W‖²"""
+    return (decay * flat**2).sum(1) / 2
 
 
 def jacobian(network: Network, X: Tensor) -> Tensor:
@@ -127,10 +132,7 @@ def jacobian(network: Network, X: Tensor) -> Tensor:
 
 
 def curvature(network: Network, X: Tensor) -> Tensor:
-    """The MSE's, 2JᵀJ/N. It is summed over chunks, so memory does not grow with N."""
-    parts = (gram(side_by_side(jacobian, network, x).flatten(2)) for x in X.split(CHUNK, 2))
-    H = next(parts)
-    for part in parts:
-        H += part
-    H *= 2 / (network.weights[-1].shape[1] * X.shape[2])
-    return H
+    """The MSE's, 2JᵀJ/N: its upper triangle. Chunks are summed, so memory does not grow with N."""
+    factor = 2 / (network.weights[-1].shape[1] * X.shape[2])
+    parts = (side_by_side(jacobian, network, x).flatten(2) for x, _ in chunks(X, X))
+    return reduce(Tensor.add_, (gram(J, factor) for J in parts))

@@ -1,8 +1,8 @@
-"""Products and solves on many small matrices, one for each network.
+"""Products and solves on many small symmetric matrices, one for each network.
 
-On the CPU they go to the BLAS of NumPy and SciPy, which needs half of torch's time: it knows that
-a product is symmetric, and factorises in place. Nor does its rounding depend on where a matrix
-lies in memory, so no network feels its companions.
+Only the upper triangles are worked out, and the lower ones are zero. On the CPU this goes to
+SciPy's BLAS, which needs half of torch's time, and whose rounding does not depend on where a
+matrix lies in memory, so that no network feels its companions.
 """
 
 from collections.abc import Callable
@@ -15,12 +15,20 @@ from torch import Tensor
 Solver = Callable[[Tensor], Tensor]
 
 
-def gram(J: Tensor) -> Tensor:
-    """JJᵀ"""
+def gram(J: Tensor, factor: float) -> Tensor:
+    """factor · JJᵀ"""
     if not J.is_cpu:
-        return J @ J.mT
-    with np.errstate(all="ignore"):  # overflow is divergence, which the caller sees
-        return torch.from_numpy(J.numpy() @ J.numpy().mT)
+        return (factor * J @ J.mT).triu()
+    products = J.new_zeros(len(J), J.shape[1], J.shape[1])
+    multiply = get_blas_funcs("syrk", [products.numpy()])
+    for rows, product in zip(J.numpy(), products.numpy(), strict=True):
+        multiply(factor, rows.T, c=product.T, trans=True, lower=True, overwrite_c=True)
+    return products
+
+
+def times(A: Tensor, v: Tensor) -> Tensor:
+    """Av"""
+    return (A * v[:, None]).sum(2) + (A * v[:, :, None]).sum(1) - A.diagonal(dim1=1, dim2=2) * v
 
 
 def cholesky_solver(A: Tensor) -> Solver:
@@ -29,7 +37,7 @@ def cholesky_solver(A: Tensor) -> Solver:
 
 
 def _torch_solver(A: Tensor) -> Solver:
-    factors, failed = torch.linalg.cholesky_ex(A)
+    factors, failed = torch.linalg.cholesky_ex(A.mT)
     factors = factors.masked_fill(failed[:, None, None] > 0, torch.nan)
     return lambda b: torch.cholesky_solve(b[:, :, None], factors)[:, :, 0]
 

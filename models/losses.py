@@ -47,23 +47,23 @@ def loss_of(network: Network) -> Loss:
     return CROSS_ENTROPY if network.output == "softmax" else SQUARED_ERROR
 
 
-def mean_loss(network: Network, X: Tensor, T: Tensor) -> Tensor:
-    """The mean squared error, or the mean cross-entropy, of each network: (P,)."""
-    (total,) = summed(_total_loss, network, X, T)
-    return total * loss_of(network).to_mean(T)
-
-
-def _total_loss(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
-    return [loss_of(network).total(network, network.forward(X), T)]
-
-
 def gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
     """∂E/∂W = δXᵀ for each layer: the matrix product sums over the patterns."""
-    activity = network.forward(X)
+    return _gradient_at(network, network.forward(X), T)
+
+
+def _gradient_at(network: Network, activity: Activity, T: Tensor) -> list[Tensor]:
     deltas = network.backward(activity, loss_of(network).delta(network, activity, T))
     return [delta @ x.mT for delta, x in zip(deltas, activity.inputs, strict=True)]
 
 
-def mean_gradient(network: Network, X: Tensor, T: Tensor) -> Tensor:
-    """The gradient of `mean_loss`, one row a network: (P, parameters)."""
-    return flatten(summed(gradient, network, X, T)) * loss_of(network).to_mean(T)
+def mean_loss_and_gradient(network: Network, X: Tensor, T: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean squared error or cross-entropy, (P,), and its gradient, (P, parameters)."""
+    total, *slopes = summed(_loss_and_gradient, network, X, T)
+    mean = loss_of(network).to_mean(T)
+    return total * mean, flatten(slopes) * mean
+
+
+def _loss_and_gradient(network: Network, X: Tensor, T: Tensor) -> list[Tensor]:
+    activity = network.forward(X)
+    return [loss_of(network).total(network, activity, T), *_gradient_at(network, activity, T)]

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from .losses import mean_gradient
+from .losses import mean_loss_and_gradient
 from .network import Network
 from .rule import PerNetwork, Rule
 
@@ -20,7 +20,8 @@ class Optimiser(Rule):
 
     def slope(self, X: Tensor, T: Tensor) -> Tensor:
         """g = ∇(mean loss) + λw"""
-        return mean_gradient(self.network, X, T) + self.decay * self.flat
+        _, gradient = mean_loss_and_gradient(self.network, X, T)
+        return gradient + self.decay * self.flat
 
     def keep(self, mask: Tensor) -> None:
         super().keep(mask)

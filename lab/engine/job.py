@@ -11,6 +11,9 @@ import pandas as pd
 from .history import History
 from .monitor import Measurement
 
+GLIMPSE = 32
+"""The patterns of a warm-up: enough to be compiled as any larger batch is."""
+
 
 class Size(NamedTuple):
     """What one network of a job takes, in numbers."""

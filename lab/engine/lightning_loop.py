@@ -25,7 +25,7 @@ from perceptron_lab.models.solvers import make_optimiser
 
 from .early_stopping import PopulationEarlyStopping
 from .history import History
-from .job import Job, Size
+from .job import GLIMPSE, Job, Size
 from .monitor import Measurement
 from .resources import one_core, shared
 
@@ -81,7 +81,7 @@ class LightningJob(Job):
     def warm_up(self) -> None:
         inputs = len(self.problem.lags)
         network = initialise((inputs, *self.layers, 1), [0], self.activation, "linear")
-        X, T = torch.ones(1, inputs + 1, 2), torch.ones(1, 1, 2)
+        X, T = torch.ones(1, inputs + 1, GLIMPSE), torch.ones(1, 1, GLIMPSE)
         with one_core():
             make_optimiser(self.optimizer, network, 1.0, 0.0).epoch(X, T)
             network.predict(X)

@@ -16,7 +16,7 @@ from perceptron_lab.models.passes import CHUNK
 from perceptron_lab.models.rule import Rule
 
 from .history import History
-from .job import Job, Size
+from .job import GLIMPSE, Job, Size
 from .monitor import Measurement, Monitor, Stopping
 from .resources import one_thread
 from .shuffler import Shuffler
@@ -66,10 +66,10 @@ class RuleJob(Job):
         )
 
     def warm_up(self) -> None:
-        """One epoch of two networks on two patterns."""
+        """One epoch of two networks on a few patterns."""
 
         def glimpse(labels: pd.DataFrame) -> Sets:
-            return {"train": [one.take(slice(2)) for one in self.data(labels)["train"]]}
+            return {"train": [one.take(slice(GLIMPSE)) for one in self.data(labels)["train"]]}
 
         brief = replace(self, data=glimpse, marks=(0, 1), stopping=Stopping())
         brief.take(np.arange(min(2, len(self.labels)))).train("cpu", lambda _: None)

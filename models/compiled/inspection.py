@@ -52,7 +52,8 @@ class Inspection:
 
     def behaviour(self) -> Hashable:
         """The code that the arguments can reach, and every constant that it names."""
-        behaviour = _our_behaviour(*self.code) or _behaviour(*self.code)
+        ours, safe = _if_ours(*self.code)
+        behaviour = safe if ours else _behaviour(*self.code)
         require(behaviour)
         return behaviour
 
@@ -120,9 +121,12 @@ def _behaviour(*roots: Any) -> Hashable:
 
 
 @lru_cache(1024)
-def _our_behaviour(*roots: Any) -> Hashable:
-    """A user may change a global between two epochs. Our own code stays as it is."""
-    return all(map(_is_ours, roots)) and _behaviour(*roots) is not None
+def _if_ours(*roots: Any) -> tuple[bool, bool]:
+    """Whether all of the code is ours, and if so whether it is safe. A user may change a global
+    between two epochs, but our own code stays as it is.
+    """
+    ours = all(map(_is_ours, roots))
+    return ours, ours and _behaviour(*roots) is not None
 
 
 @lru_cache(1024)

@@ -3,7 +3,7 @@ import torch
 
 from perceptron_lab.models.activations import Activation
 from perceptron_lab.models.initialise import initialise, widen
-from perceptron_lab.models.losses import gradient, mean_gradient, mean_loss
+from perceptron_lab.models.losses import gradient, mean_loss_and_gradient
 from perceptron_lab.models.measures import class_errors, measure, sign_errors
 from perceptron_lab.models.network import Network, flatten, with_bias
 from perceptron_lab.models.passes import CHUNK
@@ -43,15 +43,17 @@ def test_the_mean_over_several_chunks_has_no_stray_factor(oracle, output):
             return -(T * outputs.log()).sum(1).mean(1)
         return ((outputs - T) ** 2).mean((1, 2))
 
-    oracle.same(mean_loss(network, X, T), mean(network.predict(X), None))
-    oracle.same(mean_gradient(network, X, T), flatten(oracle.gradient(network, X, mean)))
+    loss, slope = mean_loss_and_gradient(network, X, T)
+    oracle.same(loss, mean(network.predict(X), None))
+    oracle.same(slope, flatten(oracle.gradient(network, X, mean)))
 
 
 def test_cross_entropy_stays_finite_on_huge_logits():
     network = Network([torch.tensor([[[1e4, 0], [-1e4, 0]]])], output="softmax")
     X, T = torch.tensor([[[1.0], [1.0]]]), torch.tensor([[[0.0], [1.0]]])
-    assert mean_loss(network, X, T).item() == 2e4
-    assert mean_gradient(network, X, T).tolist() == [[1, 1, -1, -1]]
+    loss, slope = mean_loss_and_gradient(network, X, T)
+    assert loss.item() == 2e4
+    assert slope.tolist() == [[1, 1, -1, -1]]
 
 
 def test_a_seeds_weights_do_not_depend_on_its_companions():

@@ -4,7 +4,7 @@ import torch
 
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.levenberg_marquardt import LevenbergMarquardt, curvature, jacobian
-from perceptron_lab.models.losses import mean_loss
+from perceptron_lab.models.losses import mean_loss_and_gradient
 from perceptron_lab.models.network import flatten, with_bias
 from perceptron_lab.models.optimisers import Adam, Momentum
 from perceptron_lab.models.passes import CHUNK
@@ -35,7 +35,7 @@ def test_the_jacobian_equals_autograds(oracle, seed):
 def test_the_curvature_summed_over_chunks_equals_the_whole(oracle, seed):
     network, X, _ = oracle.random_case(seed, depth=3, output="linear", patterns=CHUNK + 50)
     J = autograd_jacobian(oracle, network, X).flatten(2)
-    oracle.same(curvature(network, X), 2 * J @ J.mT / J.shape[2])
+    oracle.same(curvature(network, X), (2 * J @ J.mT / J.shape[2]).triu())
     single = curvature(network.to(torch.float32), X.float())
     oracle.same(single.double(), curvature(network, X), 1e-4)
 
@@ -77,10 +77,10 @@ def test_levenberg_marquardt_finds_the_ridge_solution(oracle, patterns):
 @pytest.mark.parametrize("seed", range(5))
 def test_levenberg_marquardt_never_raises_its_loss(oracle, seed):
     network, X, T = oracle.random_case(seed, depth=3, output="linear", patterns=40)
-    rule, losses = LevenbergMarquardt(network), [mean_loss(network, X, T)]
+    rule, losses = LevenbergMarquardt(network), [mean_loss_and_gradient(network, X, T)[0]]
     for _ in range(10):
         rule.step(X, T)
-        losses.append(mean_loss(rule.network, X, T))
+        losses.append(mean_loss_and_gradient(rule.network, X, T)[0])
     assert (torch.stack(losses).diff(dim=0) <= 1e-12).all()
 
 

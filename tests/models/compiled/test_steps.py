@@ -15,7 +15,7 @@ import torch
 from perceptron_lab.models.activations import SLOW_IN_TORCH, Activation
 from perceptron_lab.models.compiled import kernel
 from perceptron_lab.models.initialise import initialise
-from perceptron_lab.models.losses import gradient, mean_gradient, mean_loss
+from perceptron_lab.models.losses import gradient, mean_loss_and_gradient
 from perceptron_lab.models.measures import CLASSIFICATION, PROBABILITIES, measure
 from perceptron_lab.models.network import Network, with_bias
 from perceptron_lab.models.optimisers import Adam, Momentum
@@ -63,12 +63,12 @@ def test_measures_and_gradients_equal_the_plain_ones(oracle, plainly, seed):
     measures = PROBABILITIES if network.output == "softmax" else CLASSIFICATION
 
     def results():
-        means = mean_loss(network, X, T), mean_gradient(network, X, T)
+        means = mean_loss_and_gradient(network, X, T)
         return network.predict(X), means, measure(network, X, T, measures)
 
     kernel.forget_kernels()
     ours = results()
-    assert len(kernel._kernels) == 4 and all(kernel._kernels.values())
+    assert len(kernel._kernels) == 3 and all(kernel._kernels.values())
     with plainly():
         close(ours, results())
 
