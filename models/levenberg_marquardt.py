@@ -26,7 +26,7 @@ class LevenbergMarquardt(Optimiser):
 
     START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 3.0, 8.0, 1e-9, 1e4
     """The damping: its first value, the factors by which it moves, and its range."""
-    SLOWEST, MEMORY = 1e-3, 0.5
+    SLOWEST, MEMORY = 2e-3, 0.5
     """A network has converged when no step has gained this share of its loss, with each earlier
     step's gain counted at MEMORY times the next one's. So it has some steps to cross a plateau."""
     EPSILON = 1e-3

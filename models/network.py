@@ -165,7 +165,13 @@ def distinct_rows(data: Tensor) -> Tensor:
     return data[:1] if data.stride(0) == 0 else data
 
 
-def outputs(network: Network, inputs: np.ndarray, bias: bool = True) -> np.ndarray:
-    """(inputs, N), or one such matrix a network, → (P, outputs, N), in float64."""
-    X = with_bias(torch.from_numpy(np.array(inputs, float, order="C", ndmin=3)), bias)
-    return network.to(torch.float64).predict(X).numpy()
+def outputs(
+    network: Network, inputs: np.ndarray, bias: bool = True, exact: bool = True
+) -> np.ndarray:
+    """(inputs, N), or one such matrix a network, → (P, outputs, N), in float64.
+
+    Unless it must be `exact`, it is worked out in the weights' own type, which may be far quicker.
+    """
+    network = network.to(torch.float64) if exact else network
+    X = torch.from_numpy(np.array(inputs, float, order="C", ndmin=3)).to(network.weights[0].dtype)
+    return network.predict(with_bias(X, bias)).numpy().astype(float, copy=False)

@@ -29,6 +29,8 @@ class Size(NamedTuple):
     """Its curves and snapshots."""
     work: float
     """Roughly the multiplications of its whole training."""
+    overhead: float = 0
+    """In the same unit, what a population costs however small it is."""
     divisible: bool = True
     """False if the networks must train as one population."""
 

@@ -32,6 +32,9 @@ from .resources import one_core, shared
 FIRST_ORDER_UPDATES = 10
 """Updates of Adam or descent between validations. One costs less than Lightning's own epoch."""
 
+EPOCH_WORK = 1.5e7
+"""The multiplications that take as long as the Python around one update."""
+
 DENSE_EPOCHS = 500
 """Curves keep this many epochs in full, and then ever fewer: about 3,000 of 100,000."""
 
@@ -52,9 +55,15 @@ class LightningJob(Job):
     patience: int
     start: Network | None = None
     """Weights to go on from, a network for each label."""
+    lm_updates: int = 1
+    """Levenberg–Marquardt's updates between validations."""
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(super().take(rows), start=self.start and self.start[torch.tensor(rows)])
+
+    @property
+    def updates(self) -> int:
+        return self.lm_updates if self.optimizer == "lm" else FIRST_ORDER_UPDATES
 
     @property
     def noise_seeds(self) -> list[int]:
@@ -76,6 +85,7 @@ class LightningJob(Job):
             working=width * max(width, min(rows, CHUNK)),
             record=4 * min(self.epochs, 7 * DENSE_EPOCHS) + len(self.snapshots) * weights,
             work=weights * rows * self.epochs * (weights / 8 if self.optimizer == "lm" else 3),
+            overhead=EPOCH_WORK * self.epochs / (1 if self.optimizer == "lm" else self.updates),
         )
 
     def warm_up(self) -> None:
@@ -96,7 +106,7 @@ class LightningJob(Job):
             self.labels["weight_decay"].to_numpy(),
             self.labels["seed"].tolist(),
             self.activation,
-            updates=1 if self.optimizer == "lm" else FIRST_ORDER_UPDATES,
+            updates=self.updates,
         )
         if self.start:
             module.network[:] = self.start

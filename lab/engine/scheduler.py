@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from . import listeners, sizing, workers
 from .history import History, Study, merge
 from .job import Job
 from .monitor import Measurement
+from .resources import one_core
 
 WORTH_WORKERS = 2e9 if workers.CAN_FORK else 1e11
 """The work, in multiplications, that repays starting worker processes."""
@@ -29,8 +30,9 @@ def train_all(jobs: Iterable[Job], settings: Settings) -> Study:
     """
     planned = sizing.sized(jobs)
     work = sum(len(job.labels) * size.work for job, size in planned)
+    overheads = sorted(size.overhead for _, size in planned)[:-1]  # one is paid in any case
     # A GPU is used from one process, which a fork could not share.
-    parallel = settings.device == "cpu" and work > WORTH_WORKERS
+    parallel = settings.device == "cpu" and work + sum(overheads) > WORTH_WORKERS
     # The parts do not depend on --jobs, so neither do the results, nor what a run can resume.
     cores = loky.cpu_count() if parallel else 1
     groups = [
@@ -45,7 +47,8 @@ def train_all(jobs: Iterable[Job], settings: Settings) -> Study:
         for group, (_, size) in zip(groups, planned, strict=True)
         for part in group
     ]
-    trained = iter(_train(parts, costs, settings, settings.jobs if parallel else 1))
+    with one_core() if parallel else nullcontext():  # which a fork then need not set up
+        trained = iter(_train(parts, costs, settings, settings.jobs if parallel else 1))
     histories = [merge(list(islice(trained, len(group)))) for group in groups]
     for listener in listeners.current.get():
         listener.finished([job for job, _ in planned], histories)

@@ -43,6 +43,7 @@ def train_candidates(
     *,
     headline: bool = False,
     own_noise: bool = True,
+    lm_updates: int = 1,
 ) -> Study:
     """`name` and `headline` are for TensorBoard, as `Job` explains.
 
@@ -79,6 +80,7 @@ def train_candidates(
             epochs=settings.epochs or epochs,
             patience=settings.patience or patience,
             start=candidate.start,
+            lm_updates=lm_updates,
         )
 
     return train_all(map(job, candidates), settings)

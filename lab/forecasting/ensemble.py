@@ -17,9 +17,11 @@ from . import checkpoint
 from .checkpoint import State, require_shape
 
 
-def predictions(network: Network, scaling: Scaling, inputs: np.ndarray) -> np.ndarray:
+def predictions(
+    network: Network, scaling: Scaling, inputs: np.ndarray, exact: bool = True
+) -> np.ndarray:
     """Windows (D, lags, N) → each network's predictions in the series' own units, (P, N)."""
-    return scaling.predictions(inputs, outputs(network, scaling.inputs(inputs)))[:, 0]
+    return scaling.predictions(inputs, outputs(network, scaling.inputs(inputs), exact=exact))[:, 0]
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,9 @@ class Ensemble:
         """How far back from its target a prediction looks."""
         return max(self.problem.lags) + self.problem.horizon
 
-    def predict(self, windows: np.ndarray) -> np.ndarray:
+    def predict(self, windows: np.ndarray, exact: bool = True) -> np.ndarray:
         """(lags, N), in the order of `problem.lags`, → (N,)."""
-        return predictions(self.network, self.scaling, windows[None]).mean(0)
+        return predictions(self.network, self.scaling, windows[None], exact).mean(0)
 
     def save(self, path: Path) -> None:
         """As a forecaster of networks alone."""

@@ -28,6 +28,8 @@ SMALL, LARGE, DECAYS = (4,), (8, 6), (1e-6, 1e-3)
 RECENT = (3, 4, 8)
 LINEAR_ROWS, SEARCH_ROWS, SEARCH_SEEDS, SEARCH_EPOCHS = 5000, 1000, 3, 50
 SEARCH_PATIENCE, SEARCH_ORIGINS, SEARCH_STEPS = 8, 100, 40
+SEARCH_UPDATES = 2
+"""Between validations. To rank a candidate, its very best epoch is not needed."""
 MOST_TRIALS = 4
 """The best candidates whose stability is also tried on long rollouts."""
 CONTENDS = 0.695
@@ -125,7 +127,8 @@ def _efforts(
 
 
 def _tried(candidates: list[Candidate], classics: Classics, settings: SeriesChoices) -> list[Trial]:
-    study = train_candidates(candidates, settings, "candidate {candidate}, decay {weight_decay:g}")
+    name = "candidate {candidate}, decay {weight_decay:g}"
+    study = train_candidates(candidates, settings, name, lm_updates=SEARCH_UPDATES)
     problem, settled = candidates[0].problem, classics.blend.settled
     furthest = max(SEARCH_STEPS, problem.horizon)
     test = classics.backtest_from(problem.edges[1], furthest, SEARCH_ORIGINS)

@@ -30,9 +30,11 @@ def roll(
         paths[:window] = bridged(values)[positions[:window]]
     back = networks.problem.horizon + np.array(networks.problem.lags)
     low, high = limits(values, origins, steps, bool(settled))
+    is_forecast = len(origins) == 1  # a backtest only judges, and can do with fewer digits
     with np.errstate(over="ignore", invalid="ignore"):
         for now in np.flatnonzero(np.isnan(paths).any(1)).tolist():
-            predicted, step = networks.predict(paths[now - back]), max(0, now - known)
+            predicted = networks.predict(paths[now - back], exact=is_forecast)
+            step = max(0, now - known)
             if settled is not None:
                 predicted = predicted.clip(low[:, step], high[:, step])
             np.copyto(paths[now], predicted, where=np.isnan(paths[now]))

@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
     views: tuple[View | None, ...]
     sizes: tuple[int, ...]
-    """One network's numbers in each storage."""
+    """One network's numbers in each run of memory."""
     rows: tuple[int, int]
     """Of X and of T."""
     one_pattern: bool
@@ -71,10 +71,11 @@ class Call:
         require(P and N and T.shape == (P, outputs, N))
         inspection = Inspection((function, *arguments))
         behaviour = inspection.behaviour()
-        self.pointers, (_, self.strides, sizes, views) = arranged(inspection.tensors, P)
+        self.pointers, runs, views = arranged(inspection.tensors, P)
+        self.strides, sizes = [run.stride for run in runs], tuple(run.size for run in runs)
         self.order = _columns(order, N) if order is not None or size == 1 else None
         ordered = self.order is not None
-        lanes = _lanes(P, min(size, N), size == 1)
+        lanes = _lanes(P, size)
         layout = Layout(views, sizes, (inputs, outputs), size == 1, ordered, lanes)
         key = behaviour, inspection.key, layout
         if (kernel := _kernels.get(key, False)) is False:
@@ -122,10 +123,10 @@ def _columns(order: Tensor | None, count: int) -> np.ndarray:
     return columns
 
 
-def _lanes(networks: int, patterns: int, one_pattern: bool) -> int:
-    if one_pattern:
+def _lanes(networks: int, size: int) -> int:
+    if size == 1:
         return 1 if networks == 1 else vector_lanes()
-    return vector_lanes() * (REGISTERS if patterns > vector_lanes() else 1)
+    return vector_lanes() * (REGISTERS if size > vector_lanes() else 1)
 
 
 def _with_contiguous_rows(data: Tensor) -> Tensor:
@@ -162,7 +163,7 @@ def _trace(
     def held(view: View | None) -> Unknown:
         if view is None:
             return Unknown()
-        memory, shape = state[view.storage], (1, *view.shape)
+        memory, shape = state[view.run], (1, *view.shape)
         is_expanded = any(
             n > 1 and not step for n, step in zip(view.shape, view.strides, strict=True)
         )

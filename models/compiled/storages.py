@@ -12,22 +12,21 @@ from .program import require
 
 
 class View(NamedTuple):
-    """Where one network's part of a tensor lies in one of the storages."""
+    """Where one network's part of a tensor lies in one of the runs."""
 
-    storage: int
+    run: int
     offset: int
     shape: tuple[int, ...]
     strides: tuple[int, ...]
 
 
-class Arrangement(NamedTuple):
-    """In numbers, for each storage: the start of the part in use, and a row's stride and size."""
+class Run(NamedTuple):
+    """A stretch of a storage, for each network. Tensors share one only if they overlap."""
 
-    firsts: tuple[int, ...]
-    strides: tuple[int, ...]
-    sizes: tuple[int, ...]
-    views: tuple[View | None, ...]
-    """For each tensor."""
+    storage: int
+    first: int
+    size: int
+    stride: int
 
 
 def is_plain(tensor: Tensor) -> bool:
@@ -35,8 +34,10 @@ def is_plain(tensor: Tensor) -> bool:
     return on_cpu and tensor.dtype is torch.float32 and not tensor.requires_grad
 
 
-def arranged(tensors: Sequence[Tensor], P: int) -> tuple[list[int], Arrangement]:
-    """The address of each storage's part in use. A tensor needs a float32 row a network."""
+def arranged(
+    tensors: Sequence[Tensor], P: int
+) -> tuple[list[int], list[Run], tuple[View | None, ...]]:
+    """Each run's address, the runs, and a view for each tensor with a float32 row a network."""
     storages: dict[int, int] = {}
     places: list[Any] = []
     for A in tensors:
@@ -46,26 +47,23 @@ def arranged(tensors: Sequence[Tensor], P: int) -> tuple[list[int], Arrangement]
             places.append((storage, offset, shape, A.stride()))
         else:
             places.append(None)
-    arrangement = _arrangement(tuple(places), P)
-    return [
-        at + 4 * first for at, first in zip(storages, arrangement.firsts, strict=True)
-    ], arrangement
+    runs, views = _arrangement(tuple(places), P)
+    addresses = list(storages)
+    return [addresses[run.storage] + 4 * run.first for run in runs], runs, views
 
 
 @lru_cache(256)
-def _arrangement(places: tuple[Any, ...], P: int) -> Arrangement:
-    firsts, strides, sizes = [], [], []
-    for storage in dict.fromkeys(place[0] for place in places if place):
-        group = [place[1:] for place in places if place and place[0] == storage]
-        first = min(offset for offset, _, _ in group)
-        last = max(
-            o + int(np.dot(np.subtract(shape, 1)[1:], steps[1:])) for o, shape, steps in group
-        )
-        size, [stride, *others] = last + 1 - first, {steps[0] for _, _, steps in group}
-        rows_lie_apart = stride >= size and not others
+def _arrangement(places: tuple[Any, ...], P: int) -> tuple[list[Run], tuple[View | None, ...]]:
+    runs: list[Run] = []
+    views: list[View | None] = [None] * len(places)
+    for (storage, offset, shape, strides), k in sorted((p, k) for k, p in enumerate(places) if p):
+        end = offset + 1 + int(np.dot(np.subtract(shape, 1)[1:], strides[1:]))
+        earlier = [run for run in runs if run.storage == storage]
+        if not earlier or offset >= earlier[-1].first + earlier[-1].size:
+            runs.append(Run(storage, offset, 0, strides[0]))
+        run = runs[-1] = runs[-1]._replace(size=max(runs[-1].size, end - runs[-1].first))
+        start = (earlier or [run])[0]
+        rows_lie_apart = strides[0] == start.stride >= end - start.first
         require(P == 1 or rows_lie_apart)
-        firsts.append(first)
-        strides.append(stride)
-        sizes.append(size)
-    views = tuple(p and View(p[0], p[1] - firsts[p[0]], p[2][1:], p[3][1:]) for p in places)
-    return Arrangement(tuple(firsts), tuple(strides), tuple(sizes), views)
+        views[k] = View(len(runs) - 1, offset - run.first, shape[1:], strides[1:])
+    return runs, tuple(views)

@@ -349,6 +349,13 @@ def test_other_data_and_populations_reuse_the_kernel():
     assert len(kernel._kernels) == 1
 
 
+def test_views_of_one_row_of_weights_reuse_the_kernel_of_separate_ones():
+    kernel.forget_kernels()
+    network, X = initialise((2, 3, 2), range(3)), linear_case()[1]
+    assert torch.equal(network.with_flat(network.flat()).predict(X), network.predict(X))
+    assert len(kernel._kernels) == 1
+
+
 def test_ctrl_c_ends_a_run_that_would_take_days():
     network, X, T = linear_case()
     rule = DeltaRule(Network(network.weights, output="linear"), 0.01)
