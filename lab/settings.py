@@ -198,7 +198,8 @@ def _one(name: str, value: Any, hint: Any, flag: Flag) -> Any:
             wanted.append("a path")
         else:
             return kind(value)
-    raise InputError(f"{name} must be {' or '.join(wanted)}, not {value}")
+    shown = f"{text[:60]}…" if len(text := str(value)) > 60 else text
+    raise InputError(f"{name} must be {' or '.join(wanted)}, not {shown}")
 
 
 def _number(value: Any, kind: type) -> float:

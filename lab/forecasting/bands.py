@@ -65,7 +65,8 @@ def measure_band(test: Backtest, forecasts: np.ndarray, settled: bool) -> Band:
 
     power = min(POWERS, key=misfit)
     spread = spread_with(power)
-    shape = np.nanquantile(errors / levels**power / spread, SHARES)
+    draws = np.sort((errors / levels**power / spread)[~np.isnan(errors)])
+    shape = np.interp(SHARES, np.linspace(0, 1, len(draws)), draws)  # their quantiles
     # Errors that all fell on one side in the past need not do so again.
     shape = np.where(NORMAL < 0, np.minimum(shape, NORMAL / 2), np.maximum(shape, NORMAL / 2))
 

@@ -36,6 +36,8 @@ CONTENDS = 0.695
 """A rollout error below this is better than the classics', which is √½."""
 SCOUTS = 2
 """The other candidates are tried only if one of the first so many contends, and with its decay."""
+SUFFICES = 0.01
+"""Nor are they tried if its error is below this: a hundredth of the classics'."""
 MOST_EPOCHS = 100
 LAGGARD = 4
 """A network with this many times the best validation MSE of its fellows would spoil their mean."""
@@ -84,7 +86,8 @@ def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Sea
     trials = _tried(candidates[:SCOUTS], classics, brief)
     scout = min(trials, key=lambda trial: trial.rollout_error)
     others = [replace(one, decays=scout.candidate.decays) for one in candidates[SCOUTS:]]
-    if others and scout.rollout_error < CONTENDS:
+    suffices = scout.stable and scout.rollout_error < SUFFICES
+    if others and scout.rollout_error < CONTENDS and not suffices:
         trials += _tried(others, classics, brief)
     table = pd.DataFrame([trial.row() for trial in trials])
     ranking = table.sort_values(["stable", "rollout_error"], ascending=[False, True]).index

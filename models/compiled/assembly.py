@@ -66,6 +66,14 @@ class Assembly:
             br i1 %{i}.again, label %{i}.body, label %{i}.done
             {i}.done:""")
 
+    def each(self, length: int, unrolled: int = 1) -> Iterator[int | str]:
+        """A loop's counter, or the numbers themselves if there are no more than `unrolled`."""
+        if length <= unrolled:
+            yield from range(length)
+        else:
+            with self.loop(0, length) as i:
+                yield i
+
     def compile(self, pointers: Sequence[str], integers: Sequence[str]) -> Callable[..., None]:
         """The code is already in vectors, so LLVM only picks instructions and registers."""
         arguments = [f"ptr %{name}" for name in pointers] + [f"i64 %{name}" for name in integers]

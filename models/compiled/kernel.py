@@ -11,7 +11,7 @@ from torch import Tensor
 from .assembly import Assembly, vector_lanes
 from .inspection import Inspection, substitute
 from .loops import INTEGERS, POINTERS, Step, networks_in_lanes, patterns_in_lanes
-from .nests import Writer, work
+from .nests import Frame
 from .program import Memory, Place, Untraceable, needed, require
 from .storages import View, arranged, is_plain
 from .symbols import NETWORKS, PATTERNS, Symbols, Trace, Unknown
@@ -138,20 +138,20 @@ def _with_contiguous_rows(data: Tensor) -> Tensor:
 def _compile(
     function: Callable[..., Any], arguments: Sequence[object], layout: Layout
 ) -> Kernel | None:
-    writer = Writer(code := Assembly(layout.lanes), all_wide=layout.one_pattern)
+    frame = Frame(code := Assembly(layout.lanes), all_wide=layout.one_pattern)
     try:
         step, results = _trace(function, arguments, layout)
         if layout.one_pattern:
-            networks_in_lanes(step, writer)
+            networks_in_lanes(step, frame)
         else:
-            patterns_in_lanes(step, writer, layout.ordered)
+            patterns_in_lanes(step, frame, layout.ordered)
         require(len(code.lines) <= MOST_INSTRUCTIONS)
     except Exception:  # the plain loop will run the code, or show its author the real error
         return None
     state = [f"state{k}" for k in range(len(step.state))]
     integers = [*(f"{name}.network" for name in state), *INTEGERS.split()]
     native = code.compile([*POINTERS.split(), *state], integers)
-    return Kernel(native, 1 + work(step.program), writer.scratch, results)
+    return Kernel(native, 1 + sum(one.work for one in step.program), frame.scratch, results)
 
 
 def _trace(

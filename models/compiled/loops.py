@@ -14,7 +14,7 @@ The compiled function's arguments:
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .nests import Writer
+from .nests import Frame
 from .program import Assignment, Memory, Place, around_patterns
 from .scalars import constant
 
@@ -32,20 +32,20 @@ class Step(NamedTuple):
     """(1, rows, 1)"""
 
 
-def networks_in_lanes(step: Step, writer: Writer) -> None:
+def networks_in_lanes(step: Step, frame: Frame) -> None:
     """A step takes one pattern, for a whole block of networks."""
-    code, written = writer.code, {assignment.target.memory for assignment in step.program}
+    code, written = frame.code, {assignment.target.memory for assignment in step.program}
 
     def lanes_at(start: str, offsets: str) -> str:
         return f"%A align 4 {code(f'getelementptr float, ptr {start}, %L {offsets}')}"
 
     def fetch(memory: Memory, start: str, stride: object, offsets: str) -> None:
-        for k in writer.each(memory.size, 4):
+        for k in code.each(memory.size, 4):
             places = lanes_at(code.address(start, k, stride), offsets)
             value = code(f"call %F @llvm.masked.gather({places}, %B splat (i1 true), %F poison)")
-            code.store(value, code.address(writer.starts[memory], k, code.lanes))
+            code.store(value, code.address(frame.starts[memory], k, code.lanes))
 
-    _reserve(step, writer, step.state)
+    _reserve(step, frame, step.state)
     with code.loop(0, "%P", code.lanes) as network:
         # Spare lanes repeat the last network.
         last = code.spread(code("sub i64 %P, 1"), "L")
@@ -59,25 +59,25 @@ def networks_in_lanes(step: Step, writer: Writer) -> None:
         for name, memory in state.items():
             fetch(memory, f"%{name}", 1, offsets[name])
         with code.loop("%first", "%last") as turn:
-            column = _column(writer, code(f"urem i64 {turn}, %N"))
+            column = _column(frame, code(f"urem i64 {turn}, %N"))
             for name, memory in step.data.items():
                 start = code.address(f"%{name}", column, f"%{name}.column")
                 fetch(memory, start, f"%{name}.row", offsets[name])
             for assignment in step.program:
-                writer.write(assignment)
+                frame.write(assignment)
         for name, memory in state.items():
             if memory in written:
                 with code.loop(0, memory.size) as k:
-                    value = code.load(code.address(writer.starts[memory], k, code.lanes))
+                    value = code.load(code.address(frame.starts[memory], k, code.lanes))
                     places = lanes_at(code.address(f"%{name}", k), offsets[name])
                     code.add(
                         f"call void @llvm.masked.scatter(%F {value}, {places}, %B splat (i1 true))"
                     )
 
 
-def patterns_in_lanes(step: Step, writer: Writer, ordered: bool) -> None:
+def patterns_in_lanes(step: Step, frame: Frame, ordered: bool) -> None:
     """A step takes a batch of one network: a loop makes the sums over it, and the rest follows."""
-    code, (before, during, after) = writer.code, around_patterns(step.program)
+    code, (before, during, after) = frame.code, around_patterns(step.program)
     before += [Assignment(one.target, constant(0)) for one in during if one.sums_patterns]
     batches = code(f"add i64 1, {code('udiv i64 ' + code('sub i64 %N, 1') + ', %size')}")
 
@@ -86,66 +86,66 @@ def patterns_in_lanes(step: Step, writer: Writer, ordered: bool) -> None:
 
     with code.loop(0, "%P") as network, code.loop("%first", "%last") as turn:
         for k, memory in enumerate(step.state):
-            writer.starts[memory] = code.address(f"%state{k}", network, f"%state{k}.network")
-        _reserve(step, writer)
+            frame.starts[memory] = code.address(f"%state{k}", network, f"%state{k}.network")
+        _reserve(step, frame)
         start = code(f"mul i64 %size, {code(f'urem i64 {turn}, {batches}')}")
         count = at_most(start, "%size", "%N")
-        end, writer.count = code(f"add i64 {start}, {count}"), code(f"uitofp i64 {count} to float")
+        end, frame.count = code(f"add i64 {start}, {count}"), code(f"uitofp i64 {count} to float")
         for assignment in before:
-            writer.write(assignment)
+            frame.write(assignment)
         with code.loop(start, end, code.lanes) as column:
             filled = at_most(column, code.lanes, end)
             limit = code.spread(code(f"trunc i64 {filled} to i32"), "I")
             present = code(f"icmp sgt %I {limit}, {code.lane_numbers('I')}")
-            writer.present = code(f"sext %B {present} to %I")
+            frame.present = code(f"sext %B {present} to %I")
             for name, memory in step.data.items():
                 data = code.address(f"%{name}", network, f"%{name}.network")
-                _fetch_columns(writer, name, data, memory, column, filled, ordered)
+                _fetch_columns(frame, name, data, memory, column, filled, ordered)
             for assignment in during:
-                writer.write(assignment)
+                frame.write(assignment)
             if step.out:
-                _hand_out(writer, step.out, network, column, filled)
+                _hand_out(frame, step.out, network, column, filled)
         for assignment in after:
-            writer.write(assignment)
+            frame.write(assignment)
 
 
-def _reserve(step: Step, writer: Writer, more: Sequence[Memory] = ()) -> None:
+def _reserve(step: Step, frame: Frame, more: Sequence[Memory] = ()) -> None:
     for memory in *more, *step.data.values(), *(one.target.memory for one in step.program):
-        writer.reserve(memory)
+        frame.reserve(memory)
 
 
-def _column(writer: Writer, turn: str) -> str:
-    code = writer.code
+def _column(frame: Frame, turn: str) -> str:
+    code = frame.code
     return code(f"zext i32 {code.load(code.address('%order', turn), 'i32')} to i64")
 
 
 def _fetch_columns(
-    writer: Writer, name: str, data: str, memory: Memory, first: str, count: str, ordered: bool
+    frame: Frame, name: str, data: str, memory: Memory, first: str, count: str, ordered: bool
 ) -> None:
-    code, tile = writer.code, writer.starts[memory]
+    code, tile = frame.code, frame.starts[memory]
     with code.loop(0, memory.size) as row:
         code.store("zeroinitializer", code.address(tile, row, code.lanes))
         if not ordered:
             source = code.address(code.address(data, first), row, f"%{name}.row")
-            _copy(writer, code.address(tile, row, code.lanes), source, count)
+            _copy(frame, code.address(tile, row, code.lanes), source, count)
     if ordered:
         with code.loop(0, count) as lane:
-            column = _column(writer, code(f"add i64 {first}, {lane}"))
+            column = _column(frame, code(f"add i64 {first}, {lane}"))
             source, target = code.address(data, column, f"%{name}.column"), code.address(tile, lane)
             with code.loop(0, memory.size) as row:
                 value = code.load(code.address(source, row, f"%{name}.row"), "float")
                 code.store(value, code.address(target, row, code.lanes), "float")
 
 
-def _hand_out(writer: Writer, out: Place, network: str, first: str, count: str) -> None:
-    code, rows = writer.code, out.cells.shape[1]
-    source = code.address(writer.starts[out.memory], out.offset * code.lanes)
+def _hand_out(frame: Frame, out: Place, network: str, first: str, count: str) -> None:
+    code, rows = frame.code, out.cells.shape[1]
+    source = code.address(frame.starts[out.memory], out.offset * code.lanes)
     target = code.address(code.address("%out", first), code(f"mul i64 {network}, {rows}"), "%N")
     with code.loop(0, rows) as row:
         values = code.address(source, row, out.cells.strides[1] * code.lanes)
-        _copy(writer, code.address(target, row, "%N"), values, count)
+        _copy(frame, code.address(target, row, "%N"), values, count)
 
 
-def _copy(writer: Writer, target: str, source: str, count: str) -> None:
-    size = writer.code(f"mul i64 {count}, 4")
-    writer.code.add(f"call void @llvm.memcpy(ptr {target}, ptr {source}, i64 {size}, i1 false)")
+def _copy(frame: Frame, target: str, source: str, count: str) -> None:
+    size = frame.code(f"mul i64 {count}, 4")
+    frame.code.add(f"call void @llvm.memcpy(ptr {target}, ptr {source}, i64 {size}, i1 false)")

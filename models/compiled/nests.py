@@ -1,6 +1,6 @@
 """Writes an assignment as a nest of loops over its target's elements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,25 +10,24 @@ from .scalars import COUNT, LOAD, Number, Scalar, ancestry
 
 Index = tuple[int | str, ...]
 """On each axis a number, or the name of a loop's counter."""
+Known = dict[Scalar, str]
 
 ROW_LANES = 32
 """Where lanes hold neither networks nor patterns, they hold up to so many numbers of a row."""
-UNROLLED_ROW, MOST_HELD = 3, 4
+MOST_HELD = 4
+"""Loads that are kept in registers throughout the innermost loop."""
 
 
-class Writer:
-    """Each number of a `wide` memory is a vector: over networks, or over a batch's patterns."""
+class Frame:
+    """Where the memories lie. In a wide one, each number is a vector over networks or patterns."""
 
     def __init__(self, code: Assembly, all_wide: bool):
         self.code, self.lanes, self.all_wide = code, code.lanes, all_wide
         self.starts: dict[Memory, str] = {}
         self.scratch = 0
         """The numbers that the program needs for what it works out on the way."""
-        self.count = "1.0"
-        """The patterns in the batch."""
-        self.present = ""
-        """Ones in the lanes that hold a pattern. The other lanes are stored as zeros, so that a
-        sum over the patterns can take in every lane."""
+        self.count = self.present = ""
+        """The patterns in the batch, and ones in the lanes that hold a pattern."""
 
     def width(self, memory: Memory) -> int:
         return self.lanes if self.all_wide or memory.by_pattern else 1
@@ -39,97 +38,43 @@ class Writer:
             self.scratch += -(-memory.size * self.width(memory) // 16) * 16  # whole cache lines
 
     def write(self, assignment: Assignment) -> None:
-        code, (target, value, fold) = self.code, assignment
-        read, shape = loads(value), target.cells.shape
-        steps = {
-            place: np.broadcast_to(place.cells, (*shape, fold[1]) if fold else shape).strides
-            for place in read.values()
-        } | {target: target.cells.strides}
-        lanes = max(self.width(place.memory) for place in steps)
-        inner = max((axis for axis, length in enumerate(shape) if length > 1), default=None)
-        along_row = (
-            lanes == 1
-            and not fold
-            and inner is not None
-            and steps[target][inner] == 1
-            and all(strides[inner] in (0, 1) for strides in steps.values())
+        nest = Nest(self, assignment)
+        with self.code.with_lanes(nest.lanes):
+            nest.write(())
+
+
+class Nest:
+    def __init__(self, frame: Frame, assignment: Assignment):
+        self.frame, self.code, self.assignment = frame, frame.code, assignment
+        target, value, fold = assignment
+        self.loads, self.shape = loads(value), target.cells.shape
+        whole = (*self.shape, fold[1]) if fold else self.shape
+        self.strides = {p: np.broadcast_to(p.cells, whole).strides for p in self.loads.values()}
+        self.strides[target] = target.cells.strides
+        self.lanes = max(frame.width(place.memory) for place in self.strides)
+        long = [axis for axis, length in enumerate(self.shape) if length > 1]
+        self.inner = long[-1] if long else 0
+        """The axis of the innermost loop."""
+        self.along_row = bool(long and self.lanes == 1 and not fold) and all(
+            strides[self.inner] in (0, 1) for strides in self.strides.values()
         )
 
-        def address(place: Place, index: Index) -> str:
-            start, offset, width = self.starts[place.memory], place.offset, self.width(place.memory)
-            for i, stride in zip(index, steps[place], strict=False):
-                if isinstance(i, int):
-                    offset += i * stride
-                elif stride:
-                    start = code.address(start, i, stride * width)
-            return code.address(start, offset * width)
+    def write(self, index: Index) -> None:
+        """The loops over the axes that `index` leaves open."""
+        code, length = self.code, self.shape[len(index)] if self.shape else 1
+        if len(index) < self.inner:
+            for i in code.each(length):
+                self.write((*index, i))
+            return
+        fixed = {s: p for s, p in self.loads.items() if length > 1 and self._is_fixed(p)}
+        fit = len(fixed) <= MOST_HELD and not self.along_row and not self.assignment.fold
+        held = {scalar: self._load(place, index) for scalar, place in fixed.items() if fit}
+        # On single patterns, the counter of a short and simple loop would cost as much as its work.
+        unrolled = 3 if self.frame.all_wide and len(self.loads) < 8 else 1
+        for i in self._row_parts(length) if self.along_row else code.each(length, unrolled):
+            self._assign((*index, i, *[0] * (len(self.shape) - 1 - self.inner)), held)
 
-        def load(place: Place, index: Index) -> str:
-            if self.width(place.memory) > 1 or (along_row and steps[place][inner or 0]):
-                return code.load(address(place, index))
-            return code.spread(code.load(address(place, index), "float"))
-
-        def at(index: Index, held: dict[Scalar, str], wanted: Scalar = value) -> str:
-            loaded = {s: load(place, index) for s, place in read.items() if s not in held}
-            return self.evaluated(wanted, held | loaded)
-
-        def assign(index: Index, held: dict[Scalar, str]) -> None:
-            result, place = at((*index, 0), held), address(target, index)
-            if fold:
-                with code.loop(1, fold[1]) as k:
-                    so_far = code(f"phi %F [{result}, {k}.enter], [{k}.result, {k}.end]")
-                    name = Scalar(LOAD, None)
-                    result = at((*index, k), {name: so_far}, fold[0](name, value))
-                    code.add(f"{k}.result = bitcast %F {result} to %F")
-            if assignment.sums_patterns:
-                terms = f"float {code.load(place, 'float')}, %F {result}"
-                total = code(f"call reassoc contract float @llvm.vector.reduce.fadd({terms})")
-                code.store(total, place, "float")
-            elif target.memory.by_pattern:
-                bits = code(f"and %I {code(f'bitcast %F {result} to %I')}, {self.present}")
-                code.store(bits, place, "%I")
-            else:
-                code.store(result, place)
-
-        def nest(index: Index) -> None:
-            if inner is None:
-                assign((0,) * len(shape), {})
-            elif len(index) < inner:
-                for i in self.each(shape[len(index)]):
-                    nest((*index, i))
-            else:
-                fixed = {s: p for s, p in read.items() if not steps[p][inner]}
-                worth = not fold and not along_row and len(fixed) <= MOST_HELD
-                held = {s: load(p, index) for s, p in fixed.items()} if worth else {}
-                unrolled = UNROLLED_ROW if self.all_wide and len(read) < 8 else 1
-                row = self._parts(shape[inner]) if along_row else self.each(shape[inner], unrolled)
-                for i in row:
-                    assign((*index, i, *[0] * (len(shape) - 1 - inner)), held)
-
-        with code.with_lanes(lanes):
-            nest(())
-
-    def evaluated(self, wanted: Scalar, known: dict[Scalar, str]) -> str:
-        """Adds the instructions of a formula, given the names of its loads."""
-
-        def name(operand: Number) -> str:
-            return known[operand] if isinstance(operand, Scalar) else _literal(operand)
-
-        for scalar in ancestry(wanted):
-            if scalar.instruction is COUNT:
-                known[scalar] = self.code.spread(self.count)
-            elif scalar not in known:
-                known[scalar] = self.code(scalar.instruction.format(*map(name, scalar.operands)))
-        return known[wanted]
-
-    def each(self, length: int, unrolled: int = 1) -> Iterator[int | str]:
-        if length <= unrolled:
-            yield from range(length)
-        else:
-            with self.code.loop(0, length) as i:
-                yield i
-
-    def _parts(self, length: int) -> Iterator[int | str]:
+    def _row_parts(self, length: int) -> Iterator[int | str]:
         """The starts of a row's vectors, with the lanes set to suit each."""
         whole, rest = length - length % ROW_LANES, length % ROW_LANES
         if whole:
@@ -139,15 +84,60 @@ class Writer:
             with self.code.with_lanes(rest):
                 yield whole
 
+    def _assign(self, index: Index, held: Known) -> None:
+        code, (target, value, fold) = self.code, self.assignment
+        result, place = self._evaluate(value, (*index, 0), held), self._address(target, index)
+        if fold:
+            (combine, length), so_far = fold, Scalar(LOAD, None)
+            with code.loop(1, length) as k:
+                carried = code(f"phi %F [{result}, {k}.enter], [{k}.result, {k}.end]")
+                result = self._evaluate(combine(so_far, value), (*index, k), {so_far: carried})
+                code.add(f"{k}.result = bitcast %F {result} to %F")
+        if self.assignment.sums_patterns:
+            terms = f"float {code.load(place, 'float')}, %F {result}"
+            total = code(f"call reassoc contract float @llvm.vector.reduce.fadd({terms})")
+            code.store(total, place, "float")
+        elif target.memory.by_pattern:  # spare lanes get zeros, so that a sum may take them in
+            bits = code(f"and %I {code(f'bitcast %F {result} to %I')}, {self.frame.present}")
+            code.store(bits, place, "%I")
+        else:
+            code.store(result, place)
+
+    def _evaluate(self, formula: Scalar, index: Index, held: Known) -> str:
+        known = dict(held)
+
+        def name(operand: Number) -> str:
+            return known[operand] if isinstance(operand, Scalar) else _literal(operand)
+
+        for scalar in (scalar for scalar in ancestry(formula) if scalar not in held):
+            if scalar.instruction is LOAD:
+                known[scalar] = self._load(self.loads[scalar], index)
+            elif scalar.instruction is COUNT:
+                known[scalar] = self.code.spread(self.frame.count)
+            else:
+                known[scalar] = self.code(scalar.instruction.format(*map(name, scalar.operands)))
+        return known[formula]
+
+    def _is_fixed(self, place: Place) -> bool:
+        return not self.strides[place][self.inner]
+
+    def _load(self, place: Place, index: Index) -> str:
+        code, address = self.code, self._address(place, index)
+        if self.frame.width(place.memory) > 1 or (self.along_row and not self._is_fixed(place)):
+            return code.load(address)
+        return code.spread(code.load(address, "float"))
+
+    def _address(self, place: Place, index: Index) -> str:
+        start, width = self.frame.starts[place.memory], self.frame.width(place.memory)
+        offset = place.offset
+        for i, stride in zip(index, self.strides[place], strict=False):
+            if isinstance(i, int):
+                offset += i * stride
+            elif stride:
+                start = self.code.address(start, i, stride * width)
+        return self.code.address(start, offset * width)
+
 
 def _literal(number: float) -> str:
     with np.errstate(over="ignore"):
         return f"splat (float 0x{np.float64(np.float32(number)).view(np.uint64):016X})"
-
-
-def work(program: Sequence[Assignment]) -> int:
-    """Roughly the instructions of one run."""
-    return sum(
-        target.cells.size * (fold[1] if fold else 1) * len(ancestry(value))
-        for target, value, fold in program
-    )

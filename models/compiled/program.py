@@ -62,6 +62,12 @@ class Assignment(NamedTuple):
         return not self.target.memory.by_pattern and any(m.by_pattern for m in self.sources)
 
     @property
+    def work(self) -> int:
+        """Roughly the instructions that it runs."""
+        elements = self.target.cells.size * (self.fold[1] if self.fold else 1)
+        return elements * len(ancestry(self.value))
+
+    @property
     def sources(self) -> set[Memory]:
         return {place.memory for place in loads(self.value).values()}
 
