@@ -24,7 +24,7 @@ class LevenbergMarquardt(Optimiser):
     the network tries again, with a shorter step nearer the gradient. It has no learning rate.
     """
 
-    START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 3.0, 8.0, 1e-9, 1e4
+    START, FALL, RISE, LOWEST, HIGHEST = 1e-2, 2.0, 8.0, 1e-9, 1e4
     """The damping: its first value, the factors by which it moves, and its range."""
     SLOWEST, MEMORY = 2e-3, 0.5
     """A network has converged when no step has gained this share of its loss, with each earlier

@@ -130,9 +130,7 @@ class MLPModule(LightningModule):
     def errors(self, X: Tensor, T: Tensor) -> Tensor:
         """The MSE of each network that is still in training."""
         rows = self.rule.rows
-        outputs, targets = self.rule.network.predict(rows_of(X, rows)), rows_of(T, rows)
-        # To torchmetrics the networks are the outputs of one model: (N, P).
-        mse = mean_squared_error(outputs[:, 0].T, targets[:, 0].T, num_outputs=len(rows))
+        mse = ((self.rule.network.predict(rows_of(X, rows)) - rows_of(T, rows)) ** 2).mean((1, 2))
         return mse.cpu() * self.target_scale.expand(len(self.sound))[rows.cpu()] ** 2
 
     def epoch_errors(self, block: str) -> Tensor:

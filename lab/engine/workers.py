@@ -119,10 +119,13 @@ def _on_workers(
         if (number := next(waiting, None)) is not None:
             pipe.send_bytes(cloudpickle.dumps(number if CAN_FORK else tasks[number]))
             busy[pipe] = number
+        else:
+            ends[pipe]()  # the system frees its memory while the others work on
 
     with ExitStack() as stack:
         with _signals_deferred():
-            pipes = [_start_worker(tasks if CAN_FORK else (), stack) for _ in range(workers)]
+            ends = dict(_start_worker(tasks if CAN_FORK else (), stack) for _ in range(workers))
+        pipes = list(ends)
         for pipe in pipes:
             hand_out(pipe)
         while busy:
@@ -160,7 +163,8 @@ def _signals_deferred() -> Iterator[None]:
             signal.raise_signal(arrived)
 
 
-def _start_worker(inherited: Sequence[Task], stack: ExitStack) -> Connection:
+def _start_worker(inherited: Sequence[Task], stack: ExitStack) -> tuple[Connection, Task]:
+    """The pipe to it, and the function that ends it."""
     context = multiprocessing.get_context("fork") if CAN_FORK else loky.backend.get_context("loky")
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(inherited, theirs), daemon=True)
@@ -169,7 +173,7 @@ def _start_worker(inherited: Sequence[Task], stack: ExitStack) -> Connection:
     end = process.kill if CAN_FORK else process.terminate  # loky lacks the first
     for last_to_first in ours.close, process.join, end:
         stack.callback(last_to_first)
-    return ours
+    return ours, end
 
 
 def _serve(inherited: Sequence[Task], pipe: Connection) -> None:

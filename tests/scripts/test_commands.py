@@ -53,6 +53,7 @@ def test_help_imports_no_torch(name):
         ("--out file", "is a file"),
         ("--out file/run", "cannot write"),
         ("--out .", "already used"),
+        (f"--layers {'x' * 500}", f"not {'x' * 60}…"),
         ("--start 0", "constant"),
         ("--colour red", "--colour"),
     ],

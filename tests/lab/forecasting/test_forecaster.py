@@ -44,6 +44,15 @@ def test_chaotic_series_are_predicted_far_better_than_by_the_baselines(henon):
         assert helps
 
 
+def test_the_search_ends_with_a_scout_that_is_nearly_exact(henon):
+    clean, noisy = (
+        Forecaster(seeds=2).fit(henon + noise * SHOCKS[: len(henon)]).result_.tables["candidates"]
+        for noise in (0, 0.02)
+    )
+    assert clean["rollout_error"].min() < 0.01 < noisy["rollout_error"].min()
+    assert len(clean) == 4 < len(noisy)
+
+
 def test_the_forecast_continues_the_map(henon):
     forecast = Forecaster(**SMALL | {"weight_decay": 0, "epochs": 60}).fit(henon[:-3]).forecast(3)
     assert isinstance(forecast, np.ndarray)
