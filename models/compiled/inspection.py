@@ -44,7 +44,7 @@ class Inspection:
         if kind is Tensor or isinstance(value, Unknown):
             self.tensors.append(value)
             return Tensor
-        if isinstance(value, list | tuple):
+        if kind in (list, tuple) or (isinstance(value, tuple) and _is_ours(kind)):
             return kind, *map(self._describe, value)
         require(_descends_from_ours(kind))
         self.code.append(kind)

@@ -180,6 +180,7 @@ def _trace(
     after = Inspection(copies)
     require(after.key == before.key and all(map(operator.is_, after.tensors, before.tensors)))
 
+    require(not any(result.is_mask for result in returned))
     out = None
     if any(PATTERNS in result.axes for result in returned):
         require(len(returned) == 1 and returned[0].axes[-1] == PATTERNS)

@@ -32,9 +32,8 @@ class Scalar:
         return Scalar("fadd %F {0}, {1}", self, other)
 
     def __sub__(self, other: Number) -> Scalar:
-        if isinstance(other, Scalar) and other.instruction is MULTIPLY:
-            return Scalar(MULTIPLY_ADD, -other.operands[0], other.operands[1], self)
-        return self + -other
+        """Never fused with a product, or a·a − a·a could fall below zero."""
+        return Scalar("fsub %F {0}, {1}", self, other)
 
     def __rsub__(self, other: float) -> Scalar:
         return constant(other) - self

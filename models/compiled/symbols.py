@@ -13,6 +13,7 @@ from functools import reduce
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import scalars
 from .program import Assignment, Memory, Place, Untraceable, loads, require
@@ -94,6 +95,7 @@ def _in_place(operation: Callable[..., Symbols]) -> Callable[..., Symbols]:
 def _folded(combine: Callable[[Scalar, Scalar], Scalar], *factors: Symbols) -> Symbols:
     """The factors' product, combined along its last axis."""
     trace, (*axes, length) = factors[0].trace, np.broadcast_shapes(*(f.axes for f in factors))
+    require(length != NETWORKS)
     places = [factor.stored() for factor in factors]
     if length in (1, PATTERNS) or trace.one_pattern:  # each term is written out
         terms = [
@@ -153,8 +155,8 @@ class Symbols(Unknown):
     __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(
         _comparison, ("olt", "ole", "ogt", "oge", "oeq", "une")
     )
-    __iadd__, __isub__, __imul__, __itruediv__ = map(
-        _in_place, (operator.add, operator.sub, operator.mul, operator.truediv)
+    __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = map(
+        _in_place, (operator.add, operator.sub, operator.mul, operator.truediv, operator.pow)
     )
     exp, log, sqrt, sign = map(_elementwise, (scalars.exp, scalars.log, scalars.sqrt, scalars.sign))
     tanh, asinh = _elementwise(scalars.tanh), _elementwise(scalars.asinh)
@@ -196,9 +198,12 @@ class Symbols(Unknown):
     matmul = bmm = __matmul__
 
     def sum(self, dim: int | tuple[int, ...], keepdim: bool = False) -> Symbols:
-        result = self
-        for axis in sorted((np.ravel(dim) % len(self.axes)).tolist(), reverse=True):
+        result, axes = self, normalize_axis_tuple(dim, len(self.axes))
+        require(axes)
+        for axis in sorted(axes, reverse=True):
             result = result._along(axis, operator.add, keepdim)
+        if self.is_mask:  # torch counts in whole numbers, and would round what is written to them
+            result.stored().cells.flags.writeable = False
         return result
 
     def amax(self, dim: int, keepdim: bool = False) -> Symbols:
@@ -246,9 +251,11 @@ class Symbols(Unknown):
 
     def flatten(self, start_dim: int, end_dim: int = -1) -> Symbols:
         after = end_dim % len(self.axes) + 1
-        return self._view(
+        flat = self._view(
             lambda a: a.reshape(*a.shape[:start_dim], -1, *a.shape[after:], copy=False)
         )
+        flat.stored().cells.flags.writeable = False  # torch may have made a copy
+        return flat
 
     @staticmethod
     def cat(tensors: Sequence[Symbols], dim: int) -> Symbols:

@@ -7,6 +7,7 @@ import pickle
 import random
 import threading
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -133,6 +134,8 @@ IN_THEIR_ORDER = {
     "decay in between": f"slope = {SLOPE}; W *= 0.9; W -= slope",
     "patterns changed in place": "E = W @ X - T; E[:, :1] *= 0.5; W -= self.lr * (E @ X.mT)",
     "constant summed": "W[:, :, -1:] += self.lr * (1 / (1 + T * T)).sum(2, keepdim=True)",
+    "power in place": f"V = self.trace; V += 0.5; V **= 2; V *= 0.5; W -= {SLOPE}",
+    "no variance": f"m = W * 0.37; W -= {SLOPE} / (1 + (m * m - m * m).sqrt())",
     "largest of a row": f"W -= {SLOPE} / (1 + W.abs().amax(2, keepdim=True))",
 }
 
@@ -205,6 +208,14 @@ def change(rule, X, T):
 CALLS, SCALE = [], 1.0
 
 
+class Schedule(NamedTuple):
+    first: float
+
+    def factor(self):
+        CALLS.append(1)
+        return self.first / len(CALLS)
+
+
 def unusual_rules():
     """Rules that a trace would get wrong, with all their state fresh."""
     CALLS.clear()
@@ -245,6 +256,11 @@ def unusual_rules():
         except Exception:
             return 0
 
+    def whole_count(self, X):
+        count = (X > 0).sum((1, 2), keepdim=True)
+        count[:] = count / 2
+        return count / 10
+
     def rebinding(self, X, T):
         self.network.weights[0] = self.network.weights[0] - change(self, X, T)
 
@@ -256,12 +272,16 @@ def unusual_rules():
         "torch random": lambda self, X: torch.rand(1).item(),
         "iterator": lambda self, X: 1 / next(ticks),
         "mixed networks": lambda self, X: self.lr.sum(0, keepdim=True),
+        "sum over everything": lambda self, X: 1 / (1 + (X * X).sum((0, 1, 2))),
+        "sum over no axis": lambda self, X: 1 / (1 + (self.lr * self.lr).sum(())),
+        "largest of all": lambda self, X: (X * X).sum((1, 2)).amax(0) / 100,
+        "own tuple": lambda self, X: self.schedule.factor(),
         "first network": lambda self, X: X[:1, :1].sum(2, keepdim=True),
         "population's size": lambda self, X: 1 / len(self.network),
         "boolean sum": lambda self, X: (self.lr > 0) + (self.lr > 0),
         "kind of argument": lambda self, X: 1 if isinstance(X, torch.Tensor) else 0,
     }
-    named = attribute_counter, class_counter, closure_counter, global_list, own_list
+    named = attribute_counter, class_counter, closure_counter, global_list, own_list, whole_count
     factors |= {factor.__name__: factor for factor in (*named, swallowed_branch)}
     return {name: scaled(factor) for name, factor in factors.items()} | {"rebinding": rebinding}
 
@@ -273,7 +293,7 @@ def test_what_a_trace_cannot_stand_for_takes_the_plain_loop(name, size):
 
     def fresh():
         rule = type("Mine", (Rule,), {"step": unusual_rules()[name], "count": 0})(network, 0.05)
-        rule.seen = []
+        rule.seen, rule.schedule = [], Schedule(1.0) if name == "own tuple" else None
         return rule
 
     ours = fresh()
