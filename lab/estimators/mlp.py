@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from perceptron_lab.models.measures import PROBABILITIES, REGRESSION
 
 from .checks import choice
-from .multilayer import MANY_ROWS, Multilayer
+from .multilayer import FEW_ROWS, MANY_ROWS, Multilayer
 from .rows import Rows
 
 
@@ -118,6 +118,14 @@ class MLPRegressor(RegressorMixin, Multilayer):
 
     def _can_spare_rows(self, rows: Rows) -> bool:
         return len(rows.Y) >= 20
+
+    def _fewest_for_prior(self, rows: Rows) -> float:
+        """A few rows can pin down a curve through one input, but not a surface over many."""
+        return super()._fewest_for_prior(rows) / rows.X.shape[1]
+
+    def _automatic_rate(self, rows: Rows) -> float:
+        """On few rows the best epoch comes early, and long steps would pass it by."""
+        return super()._automatic_rate(rows) / (2 if len(rows.X) < FEW_ROWS else 1)
 
     def _publish(self) -> None:
         super()._publish()

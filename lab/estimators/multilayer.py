@@ -106,6 +106,12 @@ class Multilayer(Estimator):
     def _can_spare_rows(self, rows: Rows) -> bool:
         raise NotImplementedError
 
+    def _fewest_for_prior(self, rows: Rows) -> float:
+        return FEWEST_FOR_PRIOR
+
+    def _automatic_rate(self, rows: Rows) -> float:
+        return RATE * min(1, FULL_RATE_UP_TO / rows.X.shape[1])
+
     def _fit(self, rows: Rows) -> None:
         self._check()
         if not self._fitted:
@@ -211,7 +217,7 @@ class Multilayer(Estimator):
         if alpha == "auto":  # a fixed prior on the weights, which more data outweighs
             seen *= len(rows.X) / rows.total
             prior = self.PRIOR * (0.005 if self.solver == "lm" else 1)
-            return self.LOSS_FACTOR * prior / max(seen, FEWEST_FOR_PRIOR)
+            return self.LOSS_FACTOR * prior / max(seen, self._fewest_for_prior(rows))
         batch_weight = batch * rows.total / len(rows.X)
         return self.LOSS_FACTOR * within("alpha", alpha) / batch_weight
 
@@ -226,7 +232,7 @@ class Multilayer(Estimator):
         if rows.weights is not None:
             network = Weighted(network.weights, network.hidden, network.output)
         if self.learning_rate_init == "auto":
-            lr = RATE * min(1, FULL_RATE_UP_TO / rows.X.shape[1])
+            lr = self._automatic_rate(rows)
         else:
             lr = positive("learning_rate_init", self.learning_rate_init, Real)
         momentum = within("momentum", self.momentum, 0.9999)
