@@ -24,8 +24,12 @@ UNCOMPUTED = "#UNCOMPUTED"
 
 DECIMAL_POINT = r"[-+]?([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
 DECIMAL_COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d+|(?=,\d))(,\d*)?([eE][-+]?\d+)?"
-DECORATION = re.compile(r"[$€£¥₹%]|(?<=\d)[\s'’](?=\d{3}(?!\d))")
-UNITS = "EUR|USD|GBP|CHF|kr|k?g|[kcm]?m|km/h|[kM]?Wh?|°[CF]?|hPa|min|m?s|lbs?|sqft|m2"
+SIGNS = r"(?:R|US|[AC])?\$|[€£¥₹%]"
+DECORATION = re.compile(rf"{SIGNS}|(?<=\d)[\s'’](?=\d{{3}}(?!\d))")
+UNITS = (
+    "EUR|USD|GBP|CHF|kr|zł|Kč|[km]?g|[kcm]?m|km/h|mph|mi|miles|ft|m?[lL]|[kM]?Wh?|°[CF]?|hPa|min"
+    "|m?s|lbs?|sq ?ft|m2|years|yrs|[kMGT]B"
+)
 UNIT = re.compile(rf"^(?:EUR|USD|GBP|CHF) ?|(?<=\d) ?(?:{UNITS})$")
 
 # How the months' names begin in English, German, French, Spanish, Italian and Dutch.
@@ -74,7 +78,7 @@ def is_missing(cells: pd.Series, among_text: bool = False) -> pd.Series:
 def bare_number(cell: str) -> str:
     """Without a currency, a unit or spaces between thousands, and with any minus in front."""
     cell = DECORATION.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
-    cell = UNIT.sub("", cell)
+    cell = re.sub(r"(?<=\d)[.,][-–—]+$", "", UNIT.sub("", cell))  # 12,- has no cents
     if cell.startswith("(") and cell.endswith(")"):
         return f"-{cell[1:-1]}"
     return f"-{cell[:-1]}" if cell.endswith("-") else cell

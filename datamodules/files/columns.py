@@ -151,7 +151,7 @@ def is_counter(table: Table, name: str) -> bool:
     if is_compact_date(cells):
         return True
     try:
-        steps = np.diff(numbers(cells, table.separator))
+        steps = np.diff(numbers(cells, table.habits))
     except InputError:  # a column's faults matter only if it is used
         return bool(is_named)
     if is_named:  # it may stand still, in a file of several series

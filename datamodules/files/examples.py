@@ -8,10 +8,10 @@ import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import listing
+from .cells import is_missing, listing
 from .columns import has_word
 from .inputs import FEW_VALUES, Input, categories, choose_inputs, holds_categories, read_inputs
-from .numbers import without_codes
+from .numbers import far_codes, without_codes
 from .table_file import Table
 
 MAX_EXAMPLES, MAX_CLASSES = 200_000, 100
@@ -66,7 +66,9 @@ def read_examples(
         raise InputError(f"--ignore {target}: that is the target")
     targets, classes, on_target = _targets(table, target, task, missing)
     if not (known := ~np.isnan(targets)).all():
+        spelled = listing(cell or "empty" for cell in table.cells[target][~known].unique()[:3])
         note = f"Left out the rows with no {target}: {(~known).sum():,} of {len(known):,}."
+        note += f" They hold {spelled}." * (spelled != "empty")
         table, targets = table.noting(note, cells=table.cells[known]), targets[known]
     _check_targets(targets, classes, target)
 
@@ -91,20 +93,29 @@ def _targets(
 ) -> tuple[np.ndarray, tuple[str, ...], list[str]]:
     """The quantities or the classes' positions, with NaN for a gap; the classes; and notes."""
     cells = table.cells[name]
-    if task != "regression" and holds_categories(table, name):
+    # Among counts, "3+" is a class, while "unknown" may be one or may be a gap.
+    is_in_doubt = not task and table.kinds[name] == "number" and _has_plain_words(cells)
+    if task != "regression" and holds_categories(table, name) and not is_in_doubt:
         keys = categories(cells)
         codes, _ = pd.factorize(keys.mask(keys == ""), sort=True)
         spellings = cells[codes >= 0].groupby(codes[codes >= 0]).first()
         return np.where(codes < 0, np.nan, codes), tuple(spellings), []
     values = table.numbers(name).to_numpy()
-    if task == "regression" or not (task or _are_classes(values, name)):
-        values, notes = without_codes(values, missing, name)
+    are_classes = task == "classification" or (not task and _are_classes(values, name))
+    if are_classes and min(far_codes(values), default=0) >= 0:
+        missing = missing or ()  # class 99 is a class
+    values, notes = without_codes(values, missing, name)
+    if task == "regression" or not (are_classes or _are_classes(values, name)):
         return values, (), notes
-    values, notes = without_codes(values, missing or (), name)  # class 99 is a class
     codes, numbers = pd.factorize(values, sort=True)
     if not task and len(numbers) > 2:
         notes.append(f"To take {name} as a quantity, give --task regression.")
     return np.where(codes < 0, np.nan, codes), tuple(f"{n:.15g}" for n in numbers), notes
+
+
+def _has_plain_words(cells: pd.Series) -> bool:
+    many_numbers = cells[cells.str.contains(r"\d")].nunique() > NUMBERED_CLASSES / 2
+    return bool(many_numbers and cells[~is_missing(cells)].str.fullmatch(r"\D+").any())
 
 
 def _are_classes(values: np.ndarray, name: str) -> bool:
@@ -120,7 +131,7 @@ def _are_classes(values: np.ndarray, name: str) -> bool:
 def _check_targets(targets: np.ndarray, classes: tuple[str, ...], name: str) -> None:
     count = len(np.unique(targets))
     if count < 2:
-        held = "has the same value in every row" if count else "is empty"
+        held = "has the same value in every row that has one" if count else "is empty"
         raise InputError(f"--target {name} {held}: there is nothing to learn")
     if classes and count > min(MAX_CLASSES, max(len(targets) // 2, 4)):
         raise InputError(

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import UNCOMPUTED, folded, is_gap, is_missing, listing, looks_like, refuse
+from .cells import SAMPLE, UNCOMPUTED, folded, is_gap, is_missing, listing, looks_like, refuse
 from .columns import COUNTER_WORDS, DATE_WORDS, has_word, part_named, words_of
-from .numbers import numbers, without_codes
+from .numbers import numbers, units_of, without_codes
 from .table_file import Table, is_unnamed
 
 FEW_VALUES = 20
@@ -35,6 +36,7 @@ class Input(NamedTuple):
     """Words stand among its numbers, and count as empty cells."""
     usual: Sequence[float] = ()
     """Its lowest and highest number, against which a new file's codes for "missing" stand out."""
+    unit: str = ""
 
 
 def choose_inputs(
@@ -110,7 +112,23 @@ def _input(table: Table, name: str) -> Input:
     is_numbered_group = words_of(name).endswith(" id") and table.cells[name].nunique() <= 1000
     if is_numbered_group or holds_categories(table, name):
         return Input(name, "category")
-    return Input(name, "number", bool(_words_in(table.cells[name])))
+    cells = table.cells[name]
+    return Input(name, "number", bool(_words_in(cells)), unit=_unit(cells))
+
+
+def _unit(cells: pd.Series) -> str:
+    return next(iter(units_of(cells.head(SAMPLE)).dropna()), "")
+
+
+def _check_unit(each: Input, cells: pd.Series, values: np.ndarray) -> None:
+    """Many files leave a unit out. But a spreadsheet stores 27% as 0.27."""
+    units, known = {each.unit, _unit(cells)}, values[~np.isnan(values)]
+    if len(units) == 1 or not len(known):
+        return
+    is_usual = each.usual[0] <= np.median(known) <= each.usual[1]
+    if "" not in units or ("%" in units and not is_usual):
+        span = f"{each.usual[0]:.6g} to {each.usual[1]:.6g} {each.unit}".strip()
+        refuse(cells, ~np.isnan(values), f"has another unit than the fit, which saw {span}")
 
 
 def read_inputs(
@@ -134,7 +152,9 @@ def read_inputs(
                 f"{is_word.idxmax()} counts as empty ({is_word.sum():,} of {len(cells):,} cells)."
             )
             cells = cells.mask(is_word, "")
-        values = numbers(cells, table.separator).to_numpy()
+        values = numbers(cells, table.habits).to_numpy()
+        if each.usual:
+            _check_unit(each, cells, values)
         columns[each.name], on_codes = without_codes(values, missing, each.name, each.usual)
         notes += on_codes
     return pd.DataFrame(columns, table.cells.index), notes
@@ -144,5 +164,11 @@ def categories(cells: pd.Series) -> pd.Series:
     """One spelling for each value, and "" for a gap."""
     if (cells == UNCOMPUTED).any():
         refuse(cells, cells == UNCOMPUTED, "is no value")
-    spellings = {cell: re.sub(r"(?<=\w)\.0*$", "", folded(cell)) for cell in cells.unique()}
+    spellings = {cell: _as_saved_again(folded(cell)) for cell in cells.unique()}
     return cells.map(spellings).mask(is_missing(cells, among_text=True), "").astype(object)
+
+
+def _as_saved_again(cell: str) -> str:
+    """Other programs write 007 as 7 or as 7.0, and yes as true."""
+    cell = re.sub(r"^0+(?=\d+$)", "", re.sub(r"(?<=\w)\.0*$", "", cell))
+    return {"true": "yes", "false": "no"}.get(cell, cell)

@@ -1,11 +1,12 @@
 """A column of text as numbers, and the numbers that only stand for "missing"."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .cells import DECIMAL_COMMA, DECIMAL_POINT, UNIT, bare_number, is_missing, refuse
+from .cells import DECIMAL_COMMA, DECIMAL_POINT, SIGNS, UNIT, bare_number, is_missing, refuse
 
 LARGEST = 1e50
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(5)]
@@ -13,17 +14,29 @@ FILL_VALUES = [8888, 7777, 32767, 32768, 65535, 1e20, 1e30, 9.96921e36]
 CODES = np.array([-9, -9.9, -9.99, *(sign * c for c in NINES + FILL_VALUES for sign in (1, -1))])
 
 
-def numbers(cells: pd.Series, separator: str) -> pd.Series:
+class Habits(NamedTuple):
+    """Of a whole file. They settle a column that could be read in two ways."""
+
+    separator: str
+    has_decimal_commas: bool
+
+
+def habits_of(columns: pd.DataFrame, separator: str) -> Habits:
+    cells = pd.Series(columns.head(50).to_numpy().ravel(), dtype=object)
+    return Habits(separator, bool(cells.str.contains(r"\d,(?:\d\d?|-)(?![\d,])").any()))
+
+
+def numbers(cells: pd.Series, habits: Habits) -> pd.Series:
     """Floats, with NaN for a gap. The whole column decides whether the decimal mark is a comma."""
     is_plain = pd.to_numeric(cells, errors="coerce").notna()
     has_other_spellings = not is_missing(cells[~is_plain]).all()
-    point_may_mark_thousands = (
-        separator in (";", "\t") and cells.head(100).str.match(r"\d{3}$").any()
+    point_may_mark_thousands = habits.has_decimal_commas or (
+        habits.separator in (";", "\t") and cells.head(100).str.match(r"\d{3}$").any()
     )
     if has_other_spellings or point_may_mark_thousands:
         spellings = cells.drop_duplicates()
         spellings = spellings[~is_missing(spellings)]
-        values = cells.map(_spelled(spellings, separator).set_axis(spellings)).astype(float)
+        values = cells.map(_spelled(spellings, habits).set_axis(spellings)).astype(float)
     else:  # `to_numeric` may be off in the last digit, and `float` is not
         values = cells.where(is_plain).astype(float)
     if (values.abs() > LARGEST).any():
@@ -31,8 +44,13 @@ def numbers(cells: pd.Series, separator: str) -> pd.Series:
     return values
 
 
-def _spelled(cells: pd.Series, separator: str) -> pd.Series:
-    units = cells.str.extract(f"({UNIT.pattern})")[0].astype(object).str.strip()
+def units_of(cells: pd.Series) -> pd.Series:
+    """Each cell's currency, percent sign or unit, or NaN."""
+    return cells.str.extract(f"({SIGNS}|{UNIT.pattern})")[0].astype(object).str.strip()
+
+
+def _spelled(cells: pd.Series, habits: Habits) -> pd.Series:
+    units = units_of(cells)
     if units.nunique() > 1:
         refuse(
             cells,
@@ -40,10 +58,13 @@ def _spelled(cells: pd.Series, separator: str) -> pd.Series:
             "has another unit than the first row",
         )
     text = cells.map(bare_number).astype(object)
+    is_fraction = units.isna() & text.str.match(r"[-+]?0?[.,]\d*[1-9]")
+    if (units == "%").any() and is_fraction.any():
+        refuse(cells, is_fraction, "may be a fraction or a percentage: give it a % like the others")
     by_point, by_comma = (text.str.fullmatch(p) for p in (DECIMAL_POINT, DECIMAL_COMMA))
     comma = by_comma.sum() > by_point.sum()
     if by_point.all() and by_comma.all():
-        comma = _has_decimal_comma(cells, separator)
+        comma = _has_decimal_comma(cells, habits)
     if not (valid := by_comma if comma else by_point).all():
         refuse(cells, ~valid, "is not a number. If it stands for a gap, name it with --missing")
     if comma:
@@ -51,17 +72,21 @@ def _spelled(cells: pd.Series, separator: str) -> pd.Series:
     return text.str.replace(",", "").astype(float)
 
 
-def _has_decimal_comma(cells: pd.Series, separator: str) -> bool:
+def _has_decimal_comma(cells: pd.Series, habits: Habits) -> bool:
     """For a column in which every mark has three digits after it, as in 1,234."""
     marked, has_comma = cells.str.contains("[.,]"), cells.str.contains(",").any()
     if not marked.any() or cells.str.contains("[$£¥₹]").any():
         return False
+    if habits.has_decimal_commas:
+        return True
     # Decimals would be on all cells, or would vary in number. The habits of the file must agree.
     cells_suggest_thousands = not marked.all()
-    habits_suggest_thousands = has_comma and separator != ";"
+    habits_suggest_thousands = (
+        habits.separator != ";" if has_comma else cells.str.contains("€").any()
+    )
     if cells_suggest_thousands != habits_suggest_thousands:
         refuse(cells, marked, "may hold a decimal mark or a thousands mark: remove the latter")
-    return bool(has_comma and not cells_suggest_thousands)
+    return bool(has_comma != cells_suggest_thousands)
 
 
 def given_codes(missing: Sequence[str]) -> list[float]:

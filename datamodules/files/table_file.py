@@ -3,17 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
+from . import totals
 from .cells import SAMPLE, Kind, folded, kind_of, listing, looks_like
 from .header import column_names
 from .layout import Layout, find_layout
-from .numbers import numbers
+from .numbers import Habits, habits_of, numbers
 from .sheet import Sheet
 from .text_file import read_text
 from .workbook import read_workbook
@@ -64,7 +68,11 @@ class Table:
         return list(dict.fromkeys(self.column(word.strip(), flag) for word in words))
 
     def numbers(self, name: str) -> pd.Series:
-        return numbers(self.cells[name], self.separator)
+        return numbers(self.cells[name], self.habits)
+
+    @cached_property
+    def habits(self) -> Habits:
+        return habits_of(self.cells[self.of_kind("number")], self.separator)
 
     def noting(self, note: str, **changes: object) -> "Table":
         return replace(self, notes=(*self.notes, note), **changes)  # type: ignore[arg-type]
@@ -90,7 +98,24 @@ def read_table(
         table = _select(table, condition)
     if words := _words(missing):
         table = replace(table, cells=table.cells.mask(table.cells.isin(words), "NA"))
-    return table
+    return _without_totals(table)
+
+
+def _without_totals(table: Table) -> Table:
+    if len(table.cells) > totals.MOST_ROWS:
+        return table
+    columns = []
+    for name in table.of_kind("number")[: totals.MOST_COLUMNS]:
+        with suppress(InputError):  # it is raised again, if the column is used
+            columns.append(table.numbers(name).to_numpy())
+    labels = [table.cells[name] for name in list(table.kinds)[:3] if table.kinds[name] != "number"]
+    if not columns or not (found := totals.total_rows(np.column_stack(columns), labels)):
+        return table
+    rows = table.cells.index[found]
+    cells = table.cells.drop(rows)
+    inner = [row for row in table.empty_rows if cells.index[0] < row < cells.index[-1]]
+    note = f"Passed over the rows that add up others: {listing(rows, 5)}."
+    return table.noting(note, cells=cells, empty_rows=inner)
 
 
 def _words(missing: Sequence[str] | None) -> list[str]:

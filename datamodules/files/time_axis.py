@@ -105,6 +105,7 @@ def _with_separators(cells: pd.Series, order: str | None) -> pd.Series | None:
     forms: list[tuple[str, Any]] = [
         (rf"{year}[.,]?([1-4])", r"\1-Q\2"),
         (rf"{year}[.,](0[1-9]|1[0-2]?)", lambda date: f"{date[1]}-{date[2]:0<2}"),  # .1 was .10
+        (rf"(0?[1-9]|1[0-2])[.,]{year}", lambda date: f"{date[2]}-{date[1]:0>2}"),
     ]
     if has_word(name, "week|yearweek|kw"):
         forms.append((rf"{year}[.,]?(\d\d)", r"\1-W\2"))
@@ -193,7 +194,7 @@ def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIn
     else:
         months = {"half": 6, "quarter": 3, "month": 1}[part]
         count = _part(table, column, 1, 12 // months, f"a {part}").to_numpy()
-        dates = (years.astype("M8[M]") + months * (count - 1)).astype("M8[D]")
+        dates = _through_new_year(years.astype("M8[M]") + months * (count - 1), count)
     if has_day:
         day, *rest = rest
         starts, dates = dates, dates + _part(table, day, 1, 31, "a day").to_numpy() - 1
@@ -201,6 +202,15 @@ def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIn
         if part == "month" and overflows.any():
             refuse(table.cells[day], overflows, "is not a day of that month")
     return pd.DatetimeIndex(dates.astype("M8[us]")), rest
+
+
+def _through_new_year(months: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """As days. A fiscal year that runs from April to March ends in the next calendar year."""
+    for start in np.unique(count):
+        dates = pd.Index((months + 12 * (count < start)).astype("M8[D]"))
+        if dates.is_monotonic_increasing or dates.is_monotonic_decreasing:
+            return dates.to_numpy("M8[D]")
+    return months.astype("M8[D]")
 
 
 def _within_the_day(

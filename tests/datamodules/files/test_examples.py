@@ -104,3 +104,44 @@ def test_the_encoding_by_hand():
     assert encoding.names() == ["x", "x is empty", "c is a", "c is b", "c is c", "d is y"]
     new = pd.DataFrame({"d": ["n", "?"], "c": ["b", "z"], "x": [np.nan, 5]})
     assert encoding.matrix(new).tolist() == [[3, 1, 0, 1, 0, 0], [5, 0, 0.5, 0.25, 0.25, 0.75]]
+
+
+def column_read(tmp_path, cells, beside="1"):
+    (tmp_path / "t.csv").write_text("\n".join(["a;b", *(f"{c};{beside}" for c in cells)]), "utf-8")
+    return read_table(tmp_path / "t.csv").numbers("a").tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "beside", "values"),
+    [
+        (["476.647", "1.250"], "3,5", [476_647, 1250]),
+        (["476.647", "1.250"], "3.5", [476.647, 1.25]),
+        (["476.647 €", "950 €"], "1", [476_647, 950]),
+        (["109.621,-", "12,- €"], "1", [109_621, 12]),
+        (["R$ 40", "R$ 5"], "1", [40, 5]),
+        (["2611 sq ft", "800 sq ft"], "1", [2611, 800]),
+    ],
+)
+def test_amounts_are_read_by_the_habits_of_their_file(tmp_path, cells, beside, values):
+    assert column_read(tmp_path, cells, beside) == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["476.647 €", "1.250 €"], "thousands mark"),
+        (["$5", "¥500"], "another unit"),
+        (["27%", "0.31"], "fraction or a percentage"),
+    ],
+)
+def test_amounts_that_could_mean_two_things_are_refused(tmp_path, cells, cause):
+    with pytest.raises(InputError, match=cause):
+        column_read(tmp_path, cells)
+
+
+def test_a_few_gaps_in_the_target_do_not_change_the_task():
+    flags = examples(FRAME.assign(label=[-999] * 3 + [0, 1, 1] * 19))
+    assert flags.classes == ("0", "1") and len(flags.targets) == N - 3
+    counts = FRAME.drop(columns="label").assign(n=["unknown"] * 3 + [*range(19)] * 3)
+    with pytest.raises(InputError, match=r"'unknown' is not a number.*--missing"):
+        examples(counts, "n")

@@ -37,6 +37,7 @@ FORMS = {
     "ordinal": ("date;v", "{t:%A, %B} {t.day}th, {t.year};{v}", DAYS),
     "spaced dots": ("date;v", "{t.day}. {t.month}. {t.year};{v}", DAYS),
     "German months": ("Monat;v", lambda t, v: f"{GERMAN[t.month - 1]} {t.year};{v}", MONTHS),
+    "month, dot, year": ("date,v", "{t:%m.%Y},{v}", MONTHS),
     "spreadsheet serials": ("date,v", lambda t, v: f"{t.toordinal() - 693594},{v}", DAYS),
     "Unix seconds": ("timestamp,v", lambda t, v: f"{t.timestamp():.0f},{v}", HOURS),
     "Unix milliseconds": ("time_ms,v", lambda t, v: f"{1000 * t.timestamp():.0f},{v}", HOURS),
@@ -227,3 +228,12 @@ def test_time_across_the_columns_is_named_and_one_row_can_be_read(read, names):
         read(content)
     assert read(content, where=["Region=A"]).values.tolist() == VALUES.tolist()
     assert read(",".join(map(str, VALUES))).values.tolist() == VALUES.tolist()
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_fiscal_year_runs_on_into_the_next_calendar_year(read, step):
+    months = dates("MS", "2015-04-01")
+    rows = text("", lambda t, v: f"{t.year - (t.month < 4)},{t:%b},{v}", months).split()
+    series = read("\n".join(["Fiscal Year,Month,Sales", *rows[::step]]))
+    assert series.values.tolist() == VALUES.tolist()
+    assert series.clock.at(np.arange(len(months))).equals(months)

@@ -170,3 +170,26 @@ def test_a_stored_version_1_model_still_predicts():
     new = pd.DataFrame({"c": ["a", "B", "new"], "x": [3, None, 0]})
     predicted = lab.predict(DATA / "table_v1.ckpt", new).tables["predictions"]
     assert predicted["prediction"].tolist() == [15, 13, 9.25]
+
+
+def test_predict_knows_resaved_categories_and_refuses_another_unit(tmp_path):
+    rng = np.random.default_rng(0)
+    store, open_, rate = rng.integers(1, 4, 60), rng.random(60) < 0.5, rng.integers(10, 40, 60)
+    resaved = pd.DataFrame({"store_id": store, "open": open_, "rate": rate, "mass": rate % 7})
+    typed = pd.DataFrame(
+        {
+            "store_id": [f"{n:03}" for n in store],
+            "open": np.where(open_, "Yes", "No"),
+            "rate": [f"{n}%" for n in rate],
+            "mass": [f"{n % 7} kg" for n in rate],
+        }
+    )
+    lab.fit_table(typed.assign(y=store * 9.5 + open_ * rate), target="y", out=tmp_path, **QUICK)
+
+    def predicted(frame):
+        return lab.predict(tmp_path, frame).tables["predictions"]["prediction"].tolist()
+
+    assert predicted(resaved) == predicted(typed)
+    for other in {"rate": rate / 100}, {"mass": "3 lbs"}:
+        with pytest.raises(lab.InputError, match="another unit than the fit"):
+            predicted(typed.assign(**other))

@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from perceptron_lab.datamodules.files.series_file import read_series
+from perceptron_lab.datamodules.files.table_file import read_table
+
+RNG = np.random.default_rng(0)
+SHOPS = pd.DataFrame(
+    {
+        "shop": [f"shop {i}" for i in range(30)],
+        "sales": RNG.uniform(50, 900, 30).round(2),
+        "staff": RNG.integers(1, 9, 30),
+        "rating": RNG.uniform(1, 5, 30).round(1),
+    }
+)
+
+
+def total(label, rows=SHOPS):
+    sums = [round(rows["sales"].sum()), rows["staff"].sum(), rows["rating"].mean()]
+    return pd.DataFrame([[label, *sums]], columns=SHOPS.columns)
+
+
+AVERAGE = pd.DataFrame([["Average", *SHOPS.iloc[:, 1:].mean()]], columns=SHOPS.columns)
+FIRST, SECOND = SHOPS[:12], SHOPS[12:]
+SAVED = {
+    "no label": [SHOPS, total("")],
+    "own words": [SHOPS, total("All 30 shops")],
+    "at the top": [total("Total"), SHOPS],
+    "above an average": [SHOPS, total("Total"), AVERAGE],
+    "subtotals": [
+        *(FIRST, total("Subtotal north", FIRST)),
+        *(SECOND, total("Subtotal south", SECOND)),
+        total("Gesamtergebnis"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_rows_that_add_up_others_are_passed_over(tmp_path, name):
+    pd.concat(SAVED[name]).to_csv(tmp_path / "shops.csv", index=False)
+    table = read_table(tmp_path / "shops.csv")
+    assert table.cells["shop"].tolist() == SHOPS["shop"].tolist()
+    assert "add up others" in " ".join(table.notes)
+
+
+def test_a_firm_called_total_and_a_large_last_row_are_data():
+    firms = SHOPS.copy()
+    firms.loc[7, "shop"], firms.loc[29, "sales"] = "Total Energies", 20_000
+    assert len(read_table(firms).cells) == 30
+
+
+def test_the_sum_under_a_series_is_not_its_latest_value(tmp_path):
+    values = SHOPS["sales"].tolist()
+    (tmp_path / "y.csv").write_text("\n".join(map(str, ["y", *values, "", sum(values)])))
+    assert read_series(tmp_path / "y.csv").values.tolist() == values
+
+
+def test_a_series_that_doubles_keeps_its_last_value():
+    assert len(read_table(pd.DataFrame({"y": 2 ** np.arange(20)})).cells) == 20
