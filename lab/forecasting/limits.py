@@ -47,7 +47,9 @@ def bounds(values: np.ndarray) -> tuple[float, float]:
     def is_bound(extreme: float) -> bool:
         halves = np.array_split(present == extreme, 2)
         visits = np.count_nonzero(np.diff(present == extreme)) / 2
-        return bool(visits >= VISITS and min(half.mean() for half in halves) > OFTEN)
+        is_often = visits >= VISITS and min(half.mean() for half in halves) > OFTEN
+        is_full = extreme == present.max() == 100 and np.count_nonzero(present == extreme) >= VISITS
+        return bool(is_often or is_full)
 
     low, high = present.min(), present.max()
     return low if is_bound(low) else -np.inf if low < 0 else 0, high if is_bound(high) else np.inf

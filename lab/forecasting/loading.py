@@ -61,6 +61,7 @@ def _blend(state: State, length: int) -> Blend:
     ]
     blend = Blend(**state)._replace(adjustments=tuple(adjustments), members=tuple(members))
     require_shape(blend.weights, len(members), len(blend.ahead))
+    (_,) = blend.closed.shape
     for adjustment in adjustments:
         require_shape(adjustment.seasonal, length - blend.start)
         require_shape(adjustment.shifts, length - blend.start)

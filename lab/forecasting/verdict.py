@@ -46,7 +46,7 @@ def _choice(chosen: Candidate, settings: SeriesChoices) -> str:
 def _verdict(fit: Fit, added: Contribution | None) -> str:
     nothing = "The network adds nothing here:"
     if not fit.search:
-        return f"{nothing} the training block is nearly all constant or empty."
+        return f"{nothing} too few values of the training block are usable, or vary."
     if not fit.search.stable:
         return f"{nothing} fed its own predictions, it strays far from the data."
     if not fit.tested.uses_networks:

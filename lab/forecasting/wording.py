@@ -51,9 +51,16 @@ def _ignored(model: Model) -> str:
 
 
 def _shifts(model: Model, classics: Blend) -> str:
-    changes = np.diff(classics.adjustments[0].shifts)
-    sizes = {classics.start + at + 1: changes[at] for at in np.flatnonzero(changes).tolist()}
-    shifts = " and ".join(f"by {size:+.4g} at {_when(model, at)}" for at, size in sizes.items())
+    members = [member.adjustment for member in classics.members]
+    heaviest = classics.adjustments[np.bincount(members, classics.weights.mean(1)).argmax()]
+    changes = np.diff(heaviest.shifts)
+    sizes = {
+        classics.start + at + 1: (
+            f"{np.expm1(changes[at]):+.0%}" if heaviest.multiplies else f"{changes[at]:+.4g}"
+        )
+        for at in np.flatnonzero(changes).tolist()
+    }
+    shifts = " and ".join(f"by {size} at {_when(model, at)}" for at, size in sizes.items())
     sentences = [f"The level shifted {shifts}."] if sizes else []
     if classics.start:
         sentences.append(

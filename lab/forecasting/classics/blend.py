@@ -11,6 +11,7 @@ from perceptron_lab.forecasting.limits import is_settled, limits
 
 from . import methods, regimes
 from .adjustment import Adjustment, fit_adjustment
+from .closed import NEVER_CLOSED, carried, closed_places, only_open
 
 FEWEST_USED, CYCLES_USED, MOST_USED = 5000, 10, 250_000
 """Only the newest values are used: so many cycles of the longest season, within these bounds."""
@@ -41,6 +42,8 @@ class Blend(NamedTuple):
     settled: bool
     ahead: np.ndarray
     weights: np.ndarray  # (members, ahead)
+    closed: np.ndarray = NEVER_CLOSED
+    """Over a cycle from the series' start: the places that are always zero, as Sundays may be."""
 
     @property
     def periods(self) -> list[float]:
@@ -57,15 +60,19 @@ class Blend(NamedTuple):
     def member_paths(
         self, values: np.ndarray, origins: np.ndarray, ahead: np.ndarray
     ) -> Iterator[np.ndarray]:
-        values = self.adjustments[0].filled(values[self.start : origins.max()])
-        origins = origins - self.start
+        values, closed = values[self.start : origins.max()], np.roll(self.closed, -self.start)
+        values, origins = (
+            self.adjustments[0].filled(only_open(values, closed)),
+            origins - self.start,
+        )
+        coming = origins[:, None] + ahead - 1
         for index, adjustment in enumerate(self.adjustments):
-            adjusted = adjustment.removed(values)
+            adjusted = carried(adjustment.removed(values), closed)
             plausible = limits(adjusted, origins, ahead, self.settled)
             for member in self.members:
                 if member.adjustment == index:
                     paths = member.method.paths(adjusted, origins, ahead).clip(*plausible)
-                    yield adjustment.restored(paths, origins[:, None] + ahead - 1)
+                    yield adjustment.restored(paths, coming) * ~closed[coming % len(closed)]
 
 
 def newest(values: np.ndarray, periods: Sequence[float]) -> int:
@@ -76,13 +83,17 @@ def newest(values: np.ndarray, periods: Sequence[float]) -> int:
 
 def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple[Blend, Backtest]:
     """From the values from `start` on. Also the backtest that set its weights."""
-    used, longest = values[start:], round(max(periods, default=0))
+    closed, longest = closed_places(values, periods), round(max(periods, default=0))
+    used = only_open(values, closed)[start:]
     seasonal = [fit_adjustment(used, periods, multiplies=False)]
     if (periods or seasonal[0].shifts.any()) and np.nanmin(used) > 0:
         seasonal.append(fit_adjustment(used, periods, multiplies=True))
     filled = seasonal[0].filled(used)
     # Growth that has ended still tells of the seasons, but would mislead the methods.
-    grown = regimes.plateau(seasonal[0].removed(filled), 2 * longest)
+    course, least = seasonal[0].removed(filled), 2 * longest
+    grown = regimes.plateau(course, least) or regimes.inflection(
+        course, max(least, FEWEST_FOR_TREND)
+    )
     start, filled, seasonal = start + grown, filled[grown:], [a.since(grown) for a in seasonal]
     plain = seasonal[0].without_seasons()
     settled = len(filled) >= FEWEST_FOR_TREND and is_settled(seasonal[0].removed(filled))
@@ -98,7 +109,9 @@ def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple
 
     furthest = min(len(filled) // 3, max(FURTHEST, longest))
     test = Backtest.of(values, start + max(longest, min(3, len(filled) // 2)), furthest)
-    blend = Blend(start, (*seasonal, plain), tuple(members), settled, test.ahead, np.empty(0))
+    blend = Blend(
+        start, (*seasonal, plain), tuple(members), settled, test.ahead, np.empty(0), closed
+    )
     errors = test.mean_error(np.array([*blend.member_paths(*test)]))
     return blend._replace(weights=_weights(np.array(priors), errors, test)), test
 

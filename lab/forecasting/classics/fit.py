@@ -10,6 +10,7 @@ from perceptron_lab.forecasting.backtest import MOST_ORIGINS, Backtest
 from . import oddities, regimes
 from .adjustment import fit_adjustment
 from .blend import Blend, fit_blend, newest
+from .closed import closed_places, only_open
 from .periods import COMMON, find_periods, fits
 
 ANY_PERIOD = 10_000
@@ -33,18 +34,38 @@ def fit_classics(
 ) -> Classics:
     """Periods that are `given` are taken without a test, as far as two cycles of them fit."""
     values = np.where(oddities.stuck(values), np.nan, values)
-    values[oddities.outage(values)] = np.nan
+    for oddity in oddities.outage, oddities.burst, oddities.closure:
+        values[oddity(values)] = np.nan
     candidates = calendar if given is None else given
     launch = regimes.launch(values)
     candidates = [p for p in candidates if fits(p, values[max(launch, newest(values, [p])) :])]
     start = max(launch, newest(values, candidates or [ANY_PERIOD]))
     recurring = [*candidates, *COMMON, *oddities.spacings(values)]
     tidy = np.where(oddities.spikes(values, recurring, values), np.nan, values)
-    used = tidy[start:]
+    used, original = tidy[start:], values[start:]
     periods = candidates
     if given is None:
-        periods = find_periods(np.log(used) if np.nanmin(used) > 0 else used, candidates)
-    # A spike no higher than a season's peaks shows only once the seasons are out.
-    adjusted = used - fit_adjustment(used, periods, multiplies=False).seasonal
-    used[oddities.spikes(adjusted, periods, values[start:])] = np.nan
+        if candidates:  # or two holidays would pass for a season of their own
+            used[_spikes_beside(candidates[:1], used, original, candidates)] = np.nan
+        closed = closed_places(used, candidates)
+        seen = only_open(used, closed)
+        periods = find_periods(np.log(seen) if np.nanmin(seen) > 0 else seen, candidates)
+        periods = sorted({*periods, len(closed)} - {1})
+    used[_spikes_beside(periods, used, original, periods)] = np.nan
     return Classics(tidy, *fit_blend(tidy, periods, max(start, newest(tidy, periods))))
+
+
+def _spikes_beside(
+    periods: Sequence[float], values: np.ndarray, original: np.ndarray, recurring: Sequence[float]
+) -> np.ndarray:
+    """A spike no higher than a season's peaks shows only once the seasons are out.
+
+    It has to show whether they add or multiply: the wrong kind leaves peaks of its own.
+    """
+    rest = values - fit_adjustment(values, periods, multiplies=False).seasonal
+    recurring = [*recurring, *oddities.spacings(rest)]
+    marks = oddities.spikes(rest, recurring, original)
+    if marks.any() and periods and np.nanmin(values) > 0:
+        rest = values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal)
+        marks &= oddities.spikes(rest, recurring, original)
+    return marks

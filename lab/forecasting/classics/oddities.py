@@ -1,4 +1,4 @@
-"""What a forecast should not learn from: spikes, an outage, and a stuck sensor."""
+"""What a forecast should not learn from: spikes, an outage, a burst, and a stuck sensor."""
 
 from collections.abc import Iterable
 
@@ -23,6 +23,9 @@ LONGEST_OUTAGE = 0.2
 FEW = 3
 """More shifts or stuck runs than this are the series' nature, and are left in."""
 MOST_SPACINGS = 10
+FADED, FADING = 0.03, 0.1
+"""Shares of a burst's height: at the first it is over, and below the second it clearly will be."""
+RARE_ZEROS = 0.04
 
 
 def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -> np.ndarray:
@@ -74,6 +77,34 @@ def outage(values: np.ndarray) -> np.ndarray:
     return marks
 
 
+def burst(values: np.ndarray) -> np.ndarray:
+    """Marks a series' only excursion, if it begins with a jump and soon fades."""
+    marks, found = np.zeros(len(values), bool), jumps(values)
+    if not len(found):
+        return marks
+    start, filled = found[0], bridged(values)
+    away = filled[start:] - np.median(filled[:start][-NEARBY // 4 :])
+    left = away / np.maximum.accumulate(np.abs(away)).clip(1e-300) * np.sign(away[0])
+    end = start + np.append(left < FADED, left[-1] < FADING).argmax()
+    if found[-1] <= end and 2 < end - start <= LONGEST_OUTAGE * len(values):
+        others = np.delete(filled, slice(start, end))
+        marks[start:end] = np.abs(away).max() > 2 * np.ptp(others)  # or it may be a season's
+    return marks
+
+
+def closure(values: np.ndarray) -> np.ndarray:
+    """Marks a few zeros near the end of a series that is hardly ever near zero: a shop was shut.
+
+    So close to the end they could not show themselves as spikes, and would pass for a new level.
+    """
+    is_recent = np.arange(len(values)) >= len(values) - 2 * SHORTEST_STUCK
+    marks, before, others = is_recent & (values == 0), values[~is_recent], values[is_recent]
+    if not 0 < marks.sum() < SHORTEST_STUCK or not (before > 0).any() or not (others > 0).any():
+        return np.zeros(len(values), bool)
+    is_sudden = others[others > 0].min() > np.nanmedian(before) / 4
+    return marks & is_sudden & (np.mean(before <= 0) < RARE_ZEROS)
+
+
 def run_lengths(values: np.ndarray) -> np.ndarray:
     """Of the runs of equal values, across any gaps."""
     return np.bincount(np.cumsum(np.diff(values[~np.isnan(values)], prepend=np.nan) != 0) - 1)
@@ -104,7 +135,8 @@ def _jump_size(values: np.ndarray) -> np.ndarray:
         return changes.drop(changes.nlargest(2).index).quantile(0.9)  # a spike makes two changes
 
     changes = pd.Series(np.abs(np.diff(values, prepend=np.nan))).where(lambda change: change > 0)
-    nearby = changes.rolling(NEARBY, min_periods=NEARBY // 2, center=True).quantile(0.9)
+    window = changes.rolling(NEARBY, min_periods=NEARBY // 2, center=True)
+    nearby = np.fmin(window.quantile(0.9), 3 * window.quantile(0.75))  # or spikes hide each other
     size = np.fmax(nearby.to_numpy(), usual(changes))
     if (level := _level(values)).min() > 0:
         before = np.append(level[0], level[:-1])

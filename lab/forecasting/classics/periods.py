@@ -7,6 +7,7 @@ from scipy.signal import correlate, detrend, find_peaks
 
 from perceptron_lab.forecasting.backtest import bridged
 
+from .oddities import FEW
 from .seasons import evidence, explained, fit_season
 
 COMMON = (4, 7, 12, 24, 52)
@@ -31,6 +32,8 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
     is_odd, found = present != np.median(present), []
     is_sparse = is_odd.mean() < 0.5 and is_odd.sum() < 5 * np.count_nonzero(np.diff(is_odd))
     is_staircase = np.mean(np.diff(present) == 0) > 0.9
+    if is_staircase and np.count_nonzero(np.diff(present)) <= FEW:
+        return []
     for period in calendar:
         is_confirmed = fits(period, values) and evidence(values, period) > NEEDED_BY_CALENDAR
         if is_confirmed and (not is_sparse or _matters(values, period)):
@@ -40,8 +43,11 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
         needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + np.log10(len(values)))
         for period in [p for p in needed if not any(p % whole == 0 for whole in found)]:
             # A few odd values, or what a season or the calendar leaves, may line up by luck.
-            if len(values) < CYCLES_IN_DOUBT * period and (found or is_sparse or calendar):
-                needed[period] *= np.inf if is_sparse or is_staircase else DOUBT
+            has_few_cycles = len(values) < CYCLES_IN_DOUBT * (1 + is_sparse) * period
+            if has_few_cycles and (found or is_sparse or calendar):
+                bulk = values.clip(*np.nanquantile(values, [0.05, 0.95]))
+                is_luck = is_sparse or is_staircase or explained(bulk, period) < LEAST_OF_REST
+                needed[period] *= np.inf if is_luck else DOUBT
             if found and explained(values, period) < LEAST_OF_REST:
                 needed[period] = np.inf
         if not calendar:

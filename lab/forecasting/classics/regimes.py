@@ -12,9 +12,11 @@ FEWEST_VALUES = 12
 LEAST_SHIFT, MOST_SHIFT, LEAST_T, MOST_MEMORY = 1.5, 8, 5.5, 0.5
 """A shift without a jump: its size in deviations and in standard errors, and the correlation of
 neighbours around the two levels, beyond which the series merely wanders."""
-FLAT, STALLED, STEEPEST = 1.3, 4, 20
+FLAT, STALLED, STEEPEST = 1.3, 4, 14
 """A plateau varies at most FLAT times as much as its noise. Over its length the series used to move
 by STALLED of its deviations on average, and once by STEEPEST."""
+STRETCHES = 10
+"""The parts of a series whose means show how its pace has changed."""
 
 
 def shifts(values: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -64,6 +66,9 @@ def launch(values: np.ndarray) -> int:
 
 def plateau(values: np.ndarray, least: int) -> int:
     """Where a series without gaps stopped climbing or falling, `least` values ago or more; or 0."""
+    *runs, held = run_lengths(values)
+    if runs and held >= max(least, SHORTEST_STUCK, LONGER * max(runs)):  # it has met a ceiling
+        return len(values) - int(held)
     least = max(least, FEWEST_VALUES)
     lengths = np.geomspace(least, max(least, 0.8 * len(values)), 40).astype(int)
     for length in np.unique(lengths[lengths < len(values) - least])[::-1]:
@@ -80,6 +85,21 @@ def plateau(values: np.ndarray, least: int) -> int:
         if is_new and glided and stalled:
             return len(earlier)
     return 0
+
+
+def inflection(values: np.ndarray, least: int) -> int:
+    """Where an S-curve was steepest, if it has slowed ever since, for `least` values; or 0."""
+    size = len(values) // STRETCHES
+    if size < FEW:
+        return 0
+    paces = np.diff(values[-size * STRETCHES :].reshape(STRETCHES, size).mean(1))
+    paces *= np.sign(paces.sum())
+    since, noise = paces[paces.argmax() :], np.diff(values, 2).std() / np.sqrt(6)
+    keeps_slowing = (np.diff(since) < noise).all() and since[-1] < since[0] / 4
+    never_turned = paces.min() > -noise
+    is_clear = since[0] > STEEPEST * noise and FEW <= len(since) < len(paces) and never_turned
+    length = size * len(since)
+    return len(values) - length if keeps_slowing and is_clear and length >= least else 0
 
 
 def compounds(values: np.ndarray) -> bool:

@@ -120,8 +120,10 @@ def _cycles(values: np.ndarray, period: float) -> tuple[np.ndarray, np.ndarray]:
     positions = len(values) + np.arange(-count * places, 0).reshape(count, -1) * period / places
     detrended = values - _trend(bridged(values), period)
     cycles = np.interp(positions, np.arange(len(values)), detrended, left=np.nan)
+    # The median of two values would follow a spike in either, so the trend has a third vote.
+    third = np.where(np.isfinite(cycles).sum(0) == 2, 0, np.nan)
     with warnings.catch_warnings(action="ignore"):  # a place may be a gap in every cycle
-        usual = np.nanmedian(cycles, 0)
+        usual = np.nanmedian(np.vstack([cycles, third]), 0)
     limit = CLIP * np.nanmean(np.abs(cycles - usual))
     return positions, np.clip(cycles, usual - limit, usual + limit)
 

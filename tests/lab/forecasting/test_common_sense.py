@@ -1,5 +1,7 @@
 """Ordinary series, each with a future that anyone would draw alike."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -159,3 +161,67 @@ def test_a_wave_without_any_noise_does_not_explode():
     path, lower, upper = band(truth[:60], 100)
     assert np.abs(path).max() < 2
     assert (lower < upper).all()
+
+
+WEEK = np.array([0.8, 0.75, 0.85, 0.9, 1.2, 1.6, 0.9])
+
+
+def shop(days):
+    """Expected sales, and sales."""
+    expected = 200 * np.resize(WEEK, days)
+    return expected, np.random.default_rng(days).poisson(expected).astype(float)
+
+
+@pytest.mark.parametrize("shut", [[-3, -2, -1], [-7, -6, -4, -2], [20, 91, 140, 211, 300, 353]])
+def test_days_on_which_a_shop_was_shut_make_no_season_and_no_new_level(shut):
+    expected, sales = shop(414)
+    sales[:400][shut] = 0
+    forecaster = fitted(sales[:400], "D")
+    assert forecaster.model.periods == [7]
+    assert forecaster.forecast(14).to_numpy() == pytest.approx(expected[400:], rel=0.1)
+
+
+def test_a_day_that_is_always_zero_stays_zero_when_sales_double():
+    expected, sales = (
+        x * (np.arange(214) % 7 != 6) * (1 + (np.arange(214) >= 175)) for x in shop(214)
+    )
+    path, *_ = band(sales[:200], 14, "D")
+    assert path == pytest.approx(expected[200:], rel=0.1, abs=0)
+
+
+def test_a_burst_that_has_nearly_faded_is_no_new_level():
+    expected, sales = shop(214)
+    sales[192:] += 3000 * np.exp(-np.arange(22) / 2)
+    path, *_ = band(sales[:200], 14, "D")
+    assert path == pytest.approx(expected[200:], rel=0.1)
+
+
+def test_a_shift_in_proportion_is_named_with_its_sign_and_size():
+    expected, sales = shop(164)
+    sales[140:] /= 5
+    forecaster = fitted(sales[:150], "D")
+    assert forecaster.forecast(14).to_numpy() == pytest.approx(expected[150:] / 5, rel=0.15)
+    assert re.search(r"shifted by -(7[89]|8[012])%", forecaster.result_.findings["shifts"])
+
+
+@pytest.mark.parametrize("places", [[30, 100, 190, 260], [280, 288, 294, 299], [142, 221, 299]])
+def test_spikes_make_no_season_and_do_not_hide_each_other(places):
+    values = 50 + noise(300, 3)
+    values[places] = 300 + np.arange(len(places)) * 150
+    assert band(values, 100, "D")[0] == pytest.approx(50, abs=3)
+
+
+def test_an_s_curve_that_is_levelling_off_does_not_speed_up_again():
+    path, *_ = band(98 / (1 + np.exp((32 - np.arange(60)) / 7)) + noise(60, 0.5), 24)
+    assert path == pytest.approx(98, rel=0.12)
+
+
+@pytest.mark.parametrize(("ceiling", "since"), [(100, 5), (640, 10)])
+def test_a_rise_that_has_met_a_ceiling_stays_there(ceiling, since):
+    values = np.append(np.linspace(0.4, 0.97, 70) + noise(70, 0.005), np.ones(since)) * ceiling
+    assert band(values, 24)[0] == pytest.approx(ceiling, rel=0.01)
+
+
+def test_a_price_list_has_no_season():
+    prices = 9.99 + np.repeat([0, 1, 2, 3.5], [21, 35, 30, 14])
+    assert fitted(prices, "W").model.periods == []
