@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
+from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.engine.listeners import listening
 from perceptron_lab.engine.resources import check_device, one_core
 from perceptron_lab.output import run_folder
@@ -14,7 +16,9 @@ from perceptron_lab.settings import Command
 
 def experiment(name: str) -> Callable[[Any], Result]:
     """Imported on demand, so that an experiment pays only for the libraries that it uses."""
-    return import_module(f"perceptron_lab.experiments.{name}.run").run
+    if not find_spec(module := f"perceptron_lab.experiments.{name}.run"):
+        raise InputError("a report's code lacks this command: install the whole package")
+    return import_module(module).run
 
 
 def run(settings: Command) -> Result:

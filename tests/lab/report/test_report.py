@@ -134,16 +134,22 @@ def test_the_archives_code_runs_and_an_edited_rule_is_not_given_the_old_results(
     assert (tmp_path / "figures" / "fit_encoder" / "codes.pdf").read_bytes().startswith(b"%PDF")
     assert not (code / "experiments" / "fit_bell" / "run.py").exists()
 
-    def after_editing(name):
-        (code / name).write_text((code / name).read_text("utf-8") + "EDITED = True\n", "utf-8")
-        command = "report", "--quick", "--only", "fit-encoder", "--runs", tmp_path / "mine"
+    def unpacked(*command):
         # Without `site`, an editable install cannot supply what the archive lacks.
         program = sys.executable, "-S", "-m", "perceptron_lab.scripts.main"
         libraries = os.environ | {"PYTHONPATH": str(Path(nbformat.__file__).parents[1])}
-        return subprocess.check_output(
-            [*program, *command, "--zip"], cwd=code.parent, env=libraries, text=True
+        return subprocess.run(
+            [*program, *command], cwd=code.parent, env=libraries, text=True, capture_output=True
         )
 
+    def after_editing(name):
+        (code / name).write_text((code / name).read_text("utf-8") + "EDITED = True\n", "utf-8")
+        flags = "--quick", "--only", "fit-encoder", "--runs", tmp_path / "mine", "--zip"
+        (done := unpacked("report", *flags)).check_returncode()
+        return done.stdout
+
+    [refusal] = unpacked("fit-bell").stderr.splitlines()
+    assert "lacks this command" in refusal
     assert re.search(r"fit_encoder +reused", after_editing("experiments/fit_encoder/chapter.py"))
     assert "fit_encoder again, since the code has changed" in after_editing("models/rules.py")
 
