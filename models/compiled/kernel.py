@@ -22,6 +22,8 @@ MOST_WORK = 10**9
 """The operations in one native call, which Ctrl-C cannot interrupt: a fifth of a second."""
 MOST_KERNELS = 256
 """Kept in memory, at about a megabyte each."""
+MOST_NETWORK_LANES = 16
+"""Each step waits for the last, so a second register of networks comes cheaply."""
 REGISTERS = 4
 """A vector of a batch's patterns spans so many, whose sums do not wait for each other."""
 
@@ -125,7 +127,7 @@ def _columns(order: Tensor | None, count: int) -> np.ndarray:
 
 def _lanes(networks: int, size: int) -> int:
     if size == 1:
-        return 1 if networks == 1 else vector_lanes()
+        return 1 if networks == 1 else min(2 * vector_lanes(), MOST_NETWORK_LANES)
     return vector_lanes() * (REGISTERS if size > vector_lanes() else 1)
 
 
