@@ -58,3 +58,18 @@ def test_the_sum_under_a_series_is_not_its_latest_value(tmp_path):
 
 def test_a_series_that_doubles_keeps_its_last_value():
     assert len(read_table(pd.DataFrame({"y": 2 ** np.arange(20)})).cells) == 20
+
+
+@pytest.mark.parametrize(
+    ("beside", "last"),
+    [
+        (pd.date_range("2024", periods=8), 6),
+        (range(2010, 2018), 6),
+        (["Winter", "Spring", "Summer", "Autumn"] * 2, 2),
+        (["Total"] * 8, 2),
+    ],
+    ids=["dates", "years", "a word that holds sum", "one label for all"],
+)
+def test_small_counts_that_add_up_by_chance_are_data(beside, last):
+    frame = pd.DataFrame({"when": beside, "sold": [1, 0, 1, 2, 0, 1, 1, last]})
+    assert len(read_table(frame).cells) == 8
