@@ -61,10 +61,8 @@ class Blend(NamedTuple):
         self, values: np.ndarray, origins: np.ndarray, ahead: np.ndarray
     ) -> Iterator[np.ndarray]:
         values, closed = values[self.start : origins.max()], np.roll(self.closed, -self.start)
-        values, origins = (
-            self.adjustments[0].filled(only_open(values, closed)),
-            origins - self.start,
-        )
+        values = self.adjustments[0].filled(only_open(values, closed))
+        origins = origins - self.start
         coming = origins[:, None] + ahead - 1
         for index, adjustment in enumerate(self.adjustments):
             adjusted = carried(adjustment.removed(values), closed)
@@ -90,10 +88,8 @@ def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple
         seasonal.append(fit_adjustment(used, periods, multiplies=True))
     filled = seasonal[0].filled(used)
     # Growth that has ended still tells of the seasons, but would mislead the methods.
-    course, least = seasonal[0].removed(filled), 2 * longest
-    grown = regimes.plateau(course, least) or regimes.inflection(
-        course, max(least, FEWEST_FOR_TREND)
-    )
+    course, least = seasonal[0].removed(filled), max(2 * longest, FEWEST_FOR_TREND)
+    grown = regimes.plateau(course, 2 * longest) or regimes.inflection(course, least)
     start, filled, seasonal = start + grown, filled[grown:], [a.since(grown) for a in seasonal]
     plain = seasonal[0].without_seasons()
     settled = len(filled) >= FEWEST_FOR_TREND and is_settled(seasonal[0].removed(filled))
