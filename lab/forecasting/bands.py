@@ -71,7 +71,8 @@ def measure_band(test: Backtest, forecasts: np.ndarray, settled: bool) -> Band:
     shape = np.where(NORMAL < 0, np.minimum(shape, NORMAL / 2), np.maximum(shape, NORMAL / 2))
 
     n = np.count_nonzero(~np.isnan(test.values))
-    spread = np.maximum.accumulate(spread)
+    is_exact = spread < 1e-9 * spread.max()  # by luck, from a few origins
+    spread = np.maximum.accumulate(np.where(is_exact, spread[~is_exact].min(), spread))
     halfway = between(test.ahead[-1:] / 2, test.ahead, spread)[0]
     growth = np.clip(np.log2(spread[-1] / halfway), 0 if settled else 0.5, 1)
     optimism = 1 + OPTIMISM / np.sqrt(n) + (0 if settled else OPTIMISM_AHEAD) * test.ahead / n

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from perceptron_lab.forecasting.backtest import Backtest, between
+from perceptron_lab.forecasting.backtest import Backtest, between, bridged
 from perceptron_lab.forecasting.limits import is_settled, limits
 
 from . import methods, regimes
@@ -81,8 +81,8 @@ def newest(values: np.ndarray, periods: Sequence[float]) -> int:
 
 def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple[Blend, Backtest]:
     """From the values from `start` on. Also the backtest that set its weights."""
-    closed, longest = closed_places(values, periods), round(max(periods, default=0))
-    used = only_open(values, closed)[start:]
+    closed, longest = closed_places(values[start:], periods), round(max(periods, default=0))
+    used, closed = only_open(values[start:], closed), np.roll(closed, start)
     seasonal = [fit_adjustment(used, periods, multiplies=False)]
     if (periods or seasonal[0].shifts.any()) and np.nanmin(used) > 0:
         seasonal.append(fit_adjustment(used, periods, multiplies=True))
@@ -104,7 +104,10 @@ def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple
         priors.append(prior)
 
     furthest = min(len(filled) // 3, max(FURTHEST, longest))
-    test = Backtest.of(values, start + max(longest, min(3, len(filled) // 2)), furthest)
+    first = start + max(longest, min(3, len(filled) // 2))
+    test = Backtest.of(values, first, furthest)
+    if not len(test.ahead):  # the few values that are used have gaps between them
+        test = Backtest.of(bridged(values), first, furthest)
     blend = Blend(
         start, (*seasonal, plain), tuple(members), settled, test.ahead, np.empty(0), closed
     )

@@ -20,7 +20,8 @@ def closed_places(values: np.ndarray, periods: Sequence[float]) -> np.ndarray:
         cycles = np.append(values, np.full(-len(values) % period, np.nan)).reshape(-1, period)
         closed = ((cycles == 0).sum(0) >= FEWEST_CYCLES) & ~(np.abs(cycles) > 0).any(0)
         are_rare_sales = 2 * (cycles[:, ~closed] == 0).sum() >= cycles[:, ~closed].size
-        if closed.mean() > best.mean() + MORE * best.any() and not are_rare_sales:
+        stays_open = (~closed & np.roll(~closed, 1)).any()  # or too little is left for a season
+        if closed.mean() > best.mean() + MORE * best.any() and stays_open and not are_rare_sales:
             best = closed
     return best
 

@@ -42,6 +42,8 @@ def fit_classics(
     start = max(launch, newest(values, candidates or [ANY_PERIOD]))
     recurring = [*candidates, *COMMON, *oddities.spacings(values)]
     tidy = np.where(oddities.spikes(values, recurring, values), np.nan, values)
+    if np.isfinite(tidy[start:]).sum() < oddities.FEW:  # the values since a launch are no spikes
+        tidy = values.copy()
     used, original = tidy[start:], values[start:]
     periods = candidates
     if given is None:

@@ -39,7 +39,7 @@ class Smoothing(NamedTuple):
         if self.floor:
             logs = self._replace(floor=0.0).paths(np.log(values.clip(self.floor)), origins, ahead)
             return np.exp(logs.clip(max=LARGEST_LOG))
-        model = ETSModel(values, trend="add", damped_trend=True)
+        model = ETSModel(np.append(values, 0), trend="add", damped_trend=True)  # it needs two
         _, states = model.smooth(np.array(self[:5]), return_raw=True)
         levels, trends = states[origins - 1, :2].T
         carried = np.cumsum(self.damping ** np.arange(1, ahead.max() + 1))[ahead - 1]

@@ -100,7 +100,8 @@ def _without(values: np.ndarray, period: float) -> np.ndarray:
 
 def fits(period: float, values: np.ndarray) -> bool:
     """Whether the values hold two cycles, give or take the leap days."""
-    return period >= 2 and len(values) >= 2 * int(period)
+    can_be_read = period % 1 == 0 or np.isfinite(np.diff(values)).any()  # between two steps
+    return bool(period >= 2 and len(values) >= 2 * int(period) and can_be_read)
 
 
 def suggested(values: np.ndarray) -> list[float]:

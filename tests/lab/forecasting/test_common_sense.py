@@ -225,3 +225,17 @@ def test_a_rise_that_has_met_a_ceiling_stays_there(ceiling, since):
 def test_a_price_list_has_no_season():
     prices = 9.99 + np.repeat([0, 1, 2, 3.5], [21, 35, 30, 14])
     assert fitted(prices, "W").model.periods == []
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.append(np.zeros(23), [113.6, 69.7, 543, 330.2, 201]),
+        np.append(np.zeros(24), [-6.5, 0, -7.1, -8.1]),
+        (np.arange(401) % 7 == 0) * (50 + noise(401, 1)),
+    ],
+    ids=["a spike among the few values of a launch", "an exact step", "open one day a week"],
+)
+def test_a_series_with_few_usable_values_gets_a_band_of_some_width(values):
+    path, lower, upper = band(values, 14, "D")
+    assert ((lower <= path) & (path <= upper) & (lower < upper)).all()
