@@ -70,4 +70,4 @@ def _spikes_beside(
     if marks.any() and periods and np.nanmin(values) > 0:
         rest = values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal)
         marks &= oddities.spikes(rest, recurring, original)
-    return marks
+    return marks & (np.isfinite(values[~marks]).sum() >= oddities.FEW)

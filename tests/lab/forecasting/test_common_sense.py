@@ -232,9 +232,15 @@ def test_a_price_list_has_no_season():
     [
         np.append(np.zeros(23), [113.6, 69.7, 543, 330.2, 201]),
         np.append(np.zeros(24), [-6.5, 0, -7.1, -8.1]),
+        np.concatenate([np.zeros(132), [42.5, np.nan, 55, 60, 54.4], 50 + noise(25, 5)]),
         (np.arange(401) % 7 == 0) * (50 + noise(401, 1)),
     ],
-    ids=["a spike among the few values of a launch", "an exact step", "open one day a week"],
+    ids=[
+        "a spike among the few values of a launch",
+        "an exact step",
+        "a launch just before the test block",
+        "open one day a week",
+    ],
 )
 def test_a_series_with_few_usable_values_gets_a_band_of_some_width(values):
     path, lower, upper = band(values, 14, "D")
