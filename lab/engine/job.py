@@ -11,9 +11,6 @@ import pandas as pd
 from .history import History
 from .monitor import Measurement
 
-GLIMPSE = 32
-"""The patterns of a warm-up: enough to be compiled as any larger batch is."""
-
 
 class Size(NamedTuple):
     """What one network of a job takes, in numbers."""
@@ -51,9 +48,6 @@ class Job(ABC):
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, labels=self.labels.iloc[rows])
-
-    def warm_up(self) -> None:  # noqa: B027
-        """Compile what training will need, if that is slow, so that forked workers inherit it."""
 
     @abstractmethod
     def size(self) -> Size: ...

@@ -17,15 +17,14 @@ from torch import Tensor
 
 from perceptron_lab.datamodules.series_datamodule import SeriesDataModule
 from perceptron_lab.datamodules.windows import Problem
-from perceptron_lab.models.initialise import initialise, parameter_count
+from perceptron_lab.models.initialise import parameter_count
 from perceptron_lab.models.lightning_module import MLPModule
 from perceptron_lab.models.network import Network
 from perceptron_lab.models.passes import CHUNK
-from perceptron_lab.models.solvers import make_optimiser
 
 from .early_stopping import PopulationEarlyStopping
 from .history import History
-from .job import GLIMPSE, Job, Size
+from .job import Job, Size
 from .monitor import Measurement
 from .resources import one_core, shared
 
@@ -87,14 +86,6 @@ class LightningJob(Job):
             work=weights * rows * self.epochs * (weights / 8 if self.optimizer == "lm" else 3),
             overhead=EPOCH_WORK * self.epochs / (1 if self.optimizer == "lm" else self.updates),
         )
-
-    def warm_up(self) -> None:
-        inputs = len(self.problem.lags)
-        network = initialise((inputs, *self.layers, 1), [0], self.activation, "linear")
-        X, T = torch.ones(1, inputs + 1, GLIMPSE), torch.ones(1, 1, GLIMPSE)
-        with one_core():
-            make_optimiser(self.optimizer, network, 1.0, 0.0).epoch(X, T)
-            network.predict(X)
 
     @one_core()
     def train(self, device: str, tell: Callable[[Measurement], None]) -> History:

@@ -1,7 +1,7 @@
 """The loop of the hand-derived rules. It runs without autograd and without Lightning."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from perceptron_lab.models.passes import CHUNK
 from perceptron_lab.models.rule import Rule
 
 from .history import History
-from .job import GLIMPSE, Job, Size
+from .job import Job, Size
 from .monitor import Measurement, Monitor, Stopping
 from .resources import one_thread
 from .shuffler import Shuffler
@@ -64,15 +64,6 @@ class RuleJob(Job):
             record=curves + len(self.snapshots) * weights,
             work=weights * (3 * patterns * self.marks[-1] + sum(counts.values()) * len(self.marks)),
         )
-
-    def warm_up(self) -> None:
-        """One epoch of two networks on a few patterns."""
-
-        def glimpse(labels: pd.DataFrame) -> Sets:
-            return {"train": [one.take(slice(GLIMPSE)) for one in self.data(labels)["train"]]}
-
-        brief = replace(self, data=glimpse, marks=(0, 1), stopping=Stopping())
-        brief.take(np.arange(min(2, len(self.labels)))).train("cpu", lambda _: None)
 
     @one_thread()
     @torch.inference_mode()

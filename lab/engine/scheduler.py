@@ -39,8 +39,6 @@ def train_all(jobs: Iterable[Job], settings: Settings) -> Study:
         sizing.populations(job, size, max(1, round(cores * len(job.labels) * size.work / work)))
         for job, size in planned
     ]
-    for group in groups if workers.CAN_FORK and parallel and len(groups) < cores else ():
-        group[0].warm_up()  # or each worker would compile the same, and for this call alone
     parts = [part for group in groups for part in group]
     costs = [
         len(part.labels) * size.work

@@ -24,6 +24,7 @@ import loky.backend
 import torch
 
 from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.models.compiled.kernel import adopt_kernels, own_kernels
 
 T = TypeVar("T")
 Task = Callable[[], Any]
@@ -136,6 +137,8 @@ def _on_workers(
                 if kind == "result":
                     hand_out(pipe)
                     on_result(number, content)
+                elif kind == "kernels":
+                    adopt_kernels(content)
                 else:
                     for message in content:
                         on_message(number, message)
@@ -191,9 +194,13 @@ def _serve(inherited: Sequence[Task], pipe: Connection) -> None:
         while True:
             order = pickle.loads(pipe.recv_bytes())
             task = inherited[order] if inherited else order
+            known = own_kernels()
             try:
                 # In a new context, without the listeners that came with the fork.
-                post("result", Context().run(_posting, task, partial(post, "messages")))
+                result = Context().run(_posting, task, partial(post, "messages"))
+                if inherited:  # later forks then need not compile the same again
+                    post("kernels", {k: v for k, v in own_kernels().items() if k not in known})
+                post("result", result)
             except Exception as error:
                 error.add_note(f"In a worker process:\n{traceback.format_exc()}")
                 post("error", error)

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
@@ -74,7 +74,7 @@ class Assembly:
             with self.loop(0, length) as i:
                 yield i
 
-    def compile(self, pointers: Sequence[str], integers: Sequence[str]) -> Callable[..., None]:
+    def compile(self, pointers: Sequence[str], integers: Sequence[str]) -> "MachineCode":
         """The code is already in vectors, so LLVM only picks instructions and registers."""
         arguments = [f"ptr %{name}" for name in pointers] + [f"i64 %{name}" for name in integers]
         body = "\n".join(self.lines)
@@ -82,16 +82,29 @@ class Assembly:
         module = llvm.parse_assembly(
             f"define void @run({', '.join(arguments)}) {{ {body} ret void }}"
         )
-        llvm.initialize_native_target()
-        llvm.initialize_native_asmprinter()
-        cpu = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-        processor = llvm.Target.from_default_triple().create_target_machine(*cpu, opt=1, jit=True)
-        engine = llvm.create_mcjit_compiler(module, processor)
-        engine.finalize_object()
-        signature = [ctypes.c_void_p] * len(pointers) + [ctypes.c_int64] * len(integers)
-        function = ctypes.CFUNCTYPE(None, *signature)(engine.get_function_address("run"))
-        vars(function)["engine"] = engine  # which owns the machine code
-        return function
+        return MachineCode(_processor().emit_object(module), len(pointers), len(integers))
+
+
+class MachineCode:
+    """`run` takes so many pointers, and then so many integers. It can be pickled."""
+
+    def __init__(self, binary: bytes, pointers: int, integers: int):
+        self.source = binary, pointers, integers
+        self.engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _processor())
+        self.engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
+        self.engine.finalize_object()
+        signature = [ctypes.c_void_p] * pointers + [ctypes.c_int64] * integers
+        self.run = ctypes.CFUNCTYPE(None, *signature)(self.engine.get_function_address("run"))
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, int, int]]:
+        return MachineCode, self.source
+
+
+def _processor() -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return llvm.Target.from_default_triple().create_target_machine(*cpu, opt=1, jit=True)
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from torch import Tensor
 
-from .assembly import Assembly, vector_lanes
+from .assembly import Assembly, MachineCode, vector_lanes
 from .inspection import Inspection, substitute
 from .loops import INTEGERS, POINTERS, Step, networks_in_lanes, patterns_in_lanes
 from .nests import Frame
@@ -42,14 +42,24 @@ class Layout(NamedTuple):
 
 
 class Kernel(NamedTuple):
-    native: Callable[..., None]
+    native: MachineCode
     work: int
     scratch: int
     results: list[tuple[int, ...]]
     """The shapes that the function returns, without the networks' axis."""
 
 
-_kernels: dict[Hashable, Kernel | None] = {}
+Kernels = dict[tuple[Hashable, Hashable, Layout], Kernel | None]
+_kernels: Kernels = {}
+
+
+def own_kernels() -> Kernels:
+    """Those of our own code, whose keys mean the same in another process."""
+    return {key: kernel for key, kernel in _kernels.items() if key[0] is True}
+
+
+def adopt_kernels(kernels: Kernels) -> None:
+    _kernels.update(kernels)
 
 
 def forget_kernels() -> None:
@@ -112,7 +122,8 @@ class Call:
         strides = *self.strides, *(total.stride(0) for total in sums), *X.stride(), *T.stride()
         steps = epochs * -(-N // size)
         for first in range(0, steps, self.at_once):
-            kernel.native(*pointers, *strides, P, N, size, first, min(first + self.at_once, steps))
+            last = min(first + self.at_once, steps)
+            kernel.native.run(*pointers, *strides, P, N, size, first, last)
         return results
 
 

@@ -4,9 +4,12 @@ import time
 from functools import partial
 
 import pytest
+import torch
 
 from perceptron_lab.engine import workers
 from perceptron_lab.engine.workers import run_tasks, send
+from perceptron_lab.models.compiled import kernel
+from perceptron_lab.models.initialise import initialise
 
 
 def waits_to_be_heard(path):
@@ -55,3 +58,11 @@ def test_ctrl_c_as_the_workers_start_leaves_none_behind(monkeypatch, capfd):
         with pytest.raises(ProcessLookupError):
             os.kill(child, 0)
     assert capfd.readouterr() == ("", "")
+
+
+def test_what_a_forked_worker_compiles_serves_its_parent(monkeypatch):
+    network, X = initialise((2, 3, 1), range(4)), torch.randn(4, 3, 50)
+    kernel.forget_kernels()
+    theirs, _ = run_tasks([partial(network.predict, X)] * 2, jobs=2)
+    monkeypatch.setattr(kernel, "_compile", pytest.fail)
+    assert torch.equal(network.predict(X), theirs)
