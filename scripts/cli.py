@@ -1,17 +1,17 @@
 """What all commands share: flags from a settings dataclass, one-line errors, and the output."""
 
 import argparse
-import gc
 import inspect
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
 from perceptron_lab import InputError
+from perceptron_lab.engine.imports import lasting_imports
 from perceptron_lab.scripts.terminal import (
     fail,
     handling,
@@ -74,20 +74,6 @@ def command(
         fail(f"error: {str(error) or 'out of memory'}", 1)
     except KeyboardInterrupt:
         stop(signal.SIGINT)
-
-
-@contextmanager
-def lasting_imports() -> Iterator[None]:
-    """Torch and Lightning create a million objects that live until exit.
-
-    Keeping the garbage collector off them saves a quarter of the start-up, and most of the end.
-    """
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        gc.enable()
 
 
 def _load(settings: Command) -> None:

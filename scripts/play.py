@@ -12,7 +12,8 @@ from contextlib import suppress
 from typing import Annotated
 
 from perceptron_lab import InputError
-from perceptron_lab.scripts.cli import Parser, lasting_imports
+from perceptron_lab.engine.imports import lasting_imports
+from perceptron_lab.scripts.cli import Parser
 from perceptron_lab.scripts.terminal import fail, handling, say, stop_at_once
 from perceptron_lab.settings import Flag, checked
 

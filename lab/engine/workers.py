@@ -12,8 +12,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from contextvars import Context, ContextVar
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -25,6 +25,8 @@ import torch
 
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.models.compiled.kernel import adopt_kernels, own_kernels
+
+from .signals import signals_deferred
 
 T = TypeVar("T")
 Task = Callable[[], Any]
@@ -77,6 +79,17 @@ def run_short_tasks(
     return run_tasks(tasks, jobs if CAN_FORK else 1, on_result=on_result)
 
 
+def can_run_aside(jobs: int | None) -> bool:
+    return CAN_FORK and (jobs or loky.cpu_count()) > 1 and _may_start_workers()
+
+
+def run_aside(task: Callable[[], T], meanwhile: Task) -> T:
+    """The result of a task that a fork runs, while this process does something else."""
+    results: dict[int, T] = {}
+    _on_workers([task], 1, lambda *_: None, results.__setitem__, meanwhile)
+    return results[0]
+
+
 def _may_start_workers() -> bool:
     """A worker has none of its own, and a thread's fork could copy a lock that another holds."""
     in_main_thread = threading.current_thread() is threading.main_thread()
@@ -109,7 +122,11 @@ def _posting(task: Task, post: Callable[[list[Any]], None]) -> Any:
 
 
 def _on_workers(
-    tasks: Sequence[Task], workers: int, on_message: Receiver, on_result: Receiver
+    tasks: Sequence[Task],
+    workers: int,
+    on_message: Receiver,
+    on_result: Receiver,
+    meanwhile: Task = lambda: None,
 ) -> None:
     """A pipe to each worker and no threads, so that however this ends, killing them is enough."""
     waiting = iter(range(len(tasks)))
@@ -124,11 +141,12 @@ def _on_workers(
             ends[pipe]()  # the system frees its memory while the others work on
 
     with ExitStack() as stack:
-        with _signals_deferred():
+        with signals_deferred():
             ends = dict(_start_worker(tasks if CAN_FORK else (), stack) for _ in range(workers))
         pipes = list(ends)
         for pipe in pipes:
             hand_out(pipe)
+        meanwhile()
         while busy:
             for pipe in filter(wait(list(busy)).__contains__, pipes):
                 number, (kind, content) = busy[pipe], _receive(pipe)
@@ -149,21 +167,6 @@ def _receive(pipe: Connection) -> tuple[str, Any]:
         return pickle.loads(pipe.recv_bytes())
     except (EOFError, OSError):
         raise OSError("a worker process died, perhaps out of memory: try fewer --jobs") from None
-
-
-@contextmanager
-def _signals_deferred() -> Iterator[None]:
-    """Ctrl-C in the middle of a fork would strike the worker too, or be swallowed."""
-    caught: list[int] = []
-    numbers = signal.SIGINT, signal.SIGTERM
-    handlers = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for arrived in caught[:1]:
-            signal.raise_signal(arrived)
 
 
 def _start_worker(inherited: Sequence[Task], stack: ExitStack) -> tuple[Connection, Task]:

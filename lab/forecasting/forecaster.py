@@ -38,7 +38,7 @@ class Forecaster:
 
     def fit(self, values: ArrayLike | pd.Series | pd.DataFrame) -> Self:
         """NaN marks a gap. An index or a column of times is used, so missing dates are gaps too."""
-        from .series_result import fit_values  # only fitting needs Lightning
+        from .head_start import fit_values  # forecasting alone needs none of it
 
         check_device(self.settings.device)
         with one_core():

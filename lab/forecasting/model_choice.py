@@ -10,23 +10,19 @@ import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 
-from perceptron_lab.datamodules.scaling import Frame
 from perceptron_lab.datamodules.windows import Problem
 from perceptron_lab.engine.history import History
-from perceptron_lab.models.initialise import parameter_count
 from perceptron_lab.output.labels import diverged, layers_label
 
-from . import lag_search
 from .candidates import Candidate, optimizer_for, train_candidates
 from .choices import SeriesChoices
 from .classics.fit import Classics
 from .ensemble import Ensemble
+from .proposals import Proposals, Shape
 from .rollout import is_stable, keeps_clear, roll
-from .settings import LM_DEFAULT_UP_TO
 
-SMALL, LARGE, DECAYS = (4,), (8, 6), (1e-6, 1e-3)
-RECENT = (3, 4, 8)
-LINEAR_ROWS, SEARCH_ROWS, SEARCH_SEEDS, SEARCH_EPOCHS = 5000, 1000, 3, 50
+DECAYS = (1e-6, 1e-3)
+SEARCH_ROWS, SEARCH_SEEDS, SEARCH_EPOCHS = 1000, 3, 50
 SEARCH_PATIENCE, SEARCH_ORIGINS, SEARCH_STEPS = 8, 100, 40
 SEARCH_UPDATES = 2
 """Between validations. To rank a candidate, its very best epoch is not needed."""
@@ -79,9 +75,11 @@ class Search:
     """Those of the best linear model."""
 
 
-def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Search:
+def search(
+    problem: Problem, proposals: Proposals, classics: Classics, settings: SeriesChoices
+) -> Search:
     """Trains several configurations briefly, and then in full the one that rolls out best."""
-    candidates, linear = _candidates(problem, settings)
+    candidates = _candidates(problem, proposals.shapes, settings)
     brief, full = _efforts(candidates, settings)
     trials = _tried(candidates[:SCOUTS], classics, brief)
     scout = min(trials, key=lambda trial: trial.rollout_error)
@@ -110,7 +108,7 @@ def search(problem: Problem, classics: Classics, settings: SeriesChoices) -> Sea
     table["chosen"] = table.index == winner
     networks = ensemble_of(history, chosen.problem)
     return Search(
-        table, chosen, history, networks, stable, stable and bool(contenders), linear.lags
+        table, chosen, history, networks, stable, stable and bool(contenders), proposals.linear_lags
     )
 
 
@@ -162,33 +160,14 @@ def ensemble_of(history: History, problem: Problem) -> Ensemble:
     return Ensemble(sound.network, problem.scaling(), problem)
 
 
-def _candidates(problem: Problem, settings: SeriesChoices) -> tuple[list[Candidate], Problem]:
-    """A few lags that act nonlinearly, the best linear model's lags, and the last few values.
-
-    Also that model's problem.
-    """
-    problem = replace(problem, most=LINEAR_ROWS)
-    if settings.lags:
-        linear = lag_search.best_linear(problem, keep_lags=True)
-        shapes = [(problem.lags, LARGE), (problem.lags, SMALL)]
-    else:
-        wide = lag_search.widest(problem)
-        linear, sparse = lag_search.best_linear(wide), lag_search.sparse_lags(wide)
-        shapes = [(lags, LARGE) for lags in (sparse, *(wide.lags[-n:] for n in RECENT))]
-    options: list[tuple[tuple[int, ...], Frame, tuple[int, ...]]] = [
-        (lags, "levels", settings.layers or layers) for lags, layers in shapes
-    ]
-    options.insert(1, (linear.lags, linear.frame, settings.layers or SMALL))
+def _candidates(problem: Problem, shapes: list[Shape], settings: SeriesChoices) -> list[Candidate]:
     decays = DECAYS if settings.weight_decay is None else [settings.weight_decay]
-    candidates = [
+    return [
         Candidate(
             replace(problem, lags=lags, frame=frame, most=SEARCH_ROWS),
             layers,
             decays,
             {"candidate": index},
         )
-        for index, (lags, frame, layers) in enumerate(dict.fromkeys(options))
+        for index, (lags, frame, layers) in enumerate(shapes)
     ]
-    # One large candidate would force a slower optimiser on all.
-    small = [one for one in candidates if parameter_count(one.sizes) <= LM_DEFAULT_UP_TO]
-    return small or candidates, linear

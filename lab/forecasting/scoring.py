@@ -15,7 +15,8 @@ from perceptron_lab.output.statistics import median
 from .assessment import beats, network_summary
 from .backtest import bridged
 from .ensemble import predictions
-from .fitting import MOST_WINDOWS, Fit
+from .fitting import Fit
+from .groundwork import MOST_WINDOWS
 from .network_share import Contribution, contribution
 
 MOST_NUMBERS = 2_000_000

@@ -9,15 +9,16 @@ from perceptron_lab.output.result import Result
 
 from . import fitting, wording
 from .choices import SeriesChoices
+from .groundwork import Groundwork
 from .presentation import fit_figures, training_findings
 from .scoring import score
 from .verdict import network_findings
 
 
-def fit_values(series: Series, settings: SeriesChoices) -> Result:
-    series, started = series.trimmed(), time.perf_counter()
-    fit = fitting.fit(series, settings)
-    seconds = time.perf_counter() - started
+def fitted_result(series: Series, groundwork: Groundwork, settings: SeriesChoices) -> Result:
+    started = time.perf_counter()
+    fit = fitting.fit(series, groundwork, settings)
+    seconds = groundwork.seconds + time.perf_counter() - started
 
     scores, model, search = score(fit), fit.model, fit.search
     test = scores.test[["target", "forecaster"]].rename(columns={"forecaster": "prediction"})

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from perceptron_lab.forecasting.series_result import fit_values
+from perceptron_lab.forecasting.head_start import fit_values
 from perceptron_lab.output.result import Result
 
 from .settings import FitSeries

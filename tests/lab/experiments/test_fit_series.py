@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,3 +76,14 @@ def test_newer_values_join_the_old_across_an_autumn_clock_change(tmp_path, form,
             future = continued(model, series[start:200], steps=24)
             assert future["time"].tolist() == expected.tolist()
             assert future["prediction"].to_numpy() == pytest.approx(wave[200:224], abs=0.1)
+
+
+def test_the_groundwork_runs_beside_lightnings_import_and_changes_nothing(tmp_path, henon):
+    np.savetxt(tmp_path / "henon.txt", henon)
+    program = """if True:
+        import sys, perceptron_lab as lab, perceptron_lab.experiments.fit_series.run
+        assert "lightning" not in sys.modules
+        first, second = (lab.fit_series("henon.txt").tables["predictions"] for _ in range(2))
+        assert first.equals(second)
+    """
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

@@ -11,6 +11,7 @@ from perceptron_lab.datamodules.mackey_glass import mackey_glass
 from perceptron_lab.datamodules.series import Series
 from perceptron_lab.forecasting.choices import SeriesChoices
 from perceptron_lab.forecasting.fitting import fit
+from perceptron_lab.forecasting.groundwork import cut_into_blocks, lay_groundwork
 
 SMALL = {"lags": 2, "layers": 3, "weight_decay": 1e-4, "seeds": 2, "epochs": 15}
 STEPS, SHOCKS = np.arange(400), np.random.default_rng(5).normal(size=400)
@@ -68,7 +69,9 @@ def test_smooth_chaos_is_followed_for_a_hundred_steps():
 
 
 def test_the_saved_networks_go_on_from_the_tested_ones_and_learn_the_newest_values(henon):
-    fitted = fit(Series(henon), SeriesChoices(**SMALL))
+    series, settings = Series(henon), SeriesChoices(**SMALL)
+    groundwork = lay_groundwork(series, cut_into_blocks(henon, settings), settings)
+    fitted = fit(series, groundwork, settings)
     tested, saved = fitted.tested.networks, fitted.model.combination.networks
     _, [inputs], [[targets]] = fitted.problem.windows("test")
     before, after = (np.mean((one.predict(inputs) - targets) ** 2) for one in (tested, saved))
