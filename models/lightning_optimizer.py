@@ -34,7 +34,7 @@ class RuleOptimizer(torch.optim.Optimizer):
             X, T = self._with_recent(X, T, batches)
         if len(rule.rows):
             rule.lr.copy_(torch.as_tensor(self.param_groups[0]["lr"], dtype=torch.float64))
-            rule.repeat(updates, rows_of(X, rule.rows), rows_of(T, rule.rows))
+            rule.course(rows_of(X, rule.rows), rows_of(T, rule.rows))(updates)
 
     def _with_recent(self, X: Tensor, T: Tensor, batches: float) -> tuple[Tensor, Tensor]:
         """The last epoch's worth of batches: a step on one alone would forget the rest."""

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from .losses import cross_entropy, squared_error
 from .network import Activity, Network
-from .passes import summed
+from .passes import summing
 
 Measure = Callable[[Network, Activity, Tensor], Tensor]
 """Gives a sum over the patterns, (P,), which `measure` turns into a mean."""
@@ -44,8 +44,22 @@ def measure(
     network: Network, X: Tensor, T: Tensor, measures: Mapping[str, Measure]
 ) -> dict[str, Tensor]:
     """Each measure's mean over the patterns, (P,)."""
-    totals = summed(_totals, network, X, T, tuple(measures.values()))
-    return {name: total / X.shape[2] for name, total in zip(measures, totals, strict=True)}
+    return Gauge(X, T, measures)(network)
+
+
+class Gauge:
+    """`measure` on one data set, again and again. It prepares anew only for other tensors."""
+
+    def __init__(self, X: Tensor, T: Tensor, measures: Mapping[str, Measure]):
+        self.X, self.T, self.measures = X, T, measures
+        self.prepared_for: object = None
+
+    def __call__(self, network: Network) -> dict[str, Tensor]:
+        if (now := (network, *(W.data_ptr() for W in network.weights))) != self.prepared_for:
+            self.totals = summing(_totals, network, self.X, self.T, tuple(self.measures.values()))
+            self.prepared_for = now
+        totals = zip(self.measures, self.totals(), strict=True)
+        return {name: total / self.X.shape[2] for name, total in totals}
 
 
 def _totals(network: Network, measures: Sequence[Measure], X: Tensor, T: Tensor) -> list[Tensor]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
@@ -46,12 +47,21 @@ def summed(
     function: Callable[..., list[Tensor]], network: Network, X: Tensor, T: Tensor, *more: object
 ) -> list[Tensor]:
     """`function(network, *more, X, T)`, whose results are all sums over the patterns."""
-    arguments = network, *more
     if isinstance(X, Symbols):  # part of a step that is being compiled as a whole
-        return function(*arguments, X, T)
-    if call := _native(network, function, arguments, X, T, CHUNK):
-        return call.run()
-    parts = (function(*arguments, x, t) for x, t in chunks(X, T))
+        return function(network, *more, X, T)
+    return summing(function, network, X, T, *more)()
+
+
+def summing(
+    function: Callable[..., list[Tensor]], network: Network, X: Tensor, T: Tensor, *more: object
+) -> Callable[[], list[Tensor]]:
+    """The same, prepared once for weights that go on changing in place."""
+    call = _native(network, function, (network, *more), X, T, CHUNK)
+    return call.run if call else partial(_summed_plainly, partial(function, network, *more), X, T)
+
+
+def _summed_plainly(function: Callable[..., list[Tensor]], X: Tensor, T: Tensor) -> list[Tensor]:
+    parts = (function(x, t) for x, t in chunks(X, T))
     totals = next(parts)
     for part in parts:
         totals = [total + more for total, more in zip(totals, part, strict=True)]
@@ -81,14 +91,11 @@ class Elementwise(NamedTuple):
         return self.function(x)
 
 
-def stepped_natively(
-    rule: Rule, X: Tensor, T: Tensor, size: int, order: Tensor | None = None, epochs: int = 1
-) -> bool:
-    """Make `rule.step` on each batch in turn, if native code can. If not, change nothing."""
-    if size <= LONGEST_BATCH and (call := _native(rule.network, _step, (rule,), X, T, size, order)):
-        call.run(epochs)
-        return True
-    return False
+def native_steps(rule: Rule, X: Tensor, T: Tensor, size: int, ordered: bool) -> Call | None:
+    """`rule.step` on each batch in turn, if native code can make it."""
+    if size > LONGEST_BATCH:
+        return None
+    return _native(rule.network, _step, (rule,), X, T, size, ordered)
 
 
 def _native(
@@ -98,13 +105,13 @@ def _native(
     X: Tensor,
     T: Tensor,
     size: int,
-    order: Tensor | None = None,
+    ordered: bool = False,
 ) -> Call | None:
     """The choice depends on the network's shape and not on its company, nor on what ran before."""
     if sum(W.numel() for W in network.weights) > MOST_WEIGHTS * len(network):
         return None
     try:
-        return Call(function, arguments, X, T, size, order)
+        return Call(function, arguments, X, T, size, ordered)
     except Untraceable:
         return None
 

@@ -1,6 +1,7 @@
 """What every learning rule is built on: its copy of a population, and the loop over `step`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from .losses import gradient, loss_of
 from .network import Network, zero_biases
-from .passes import chunks, in_order, stepped_natively, summed
+from .passes import chunks, in_order, native_steps, summed
 
 PerNetwork = float | Sequence[float] | np.ndarray
 """One value for all networks, or one for each."""
@@ -35,17 +36,34 @@ class Rule:
         `order`, (N,), lists the columns as the networks are to meet them.
         """
         size = min(batch_size or X.shape[2], X.shape[2])
-        if not stepped_natively(self, X, T, size, order):
+        if native := native_steps(self, X, T, size, ordered=order is not None):
+            native.run(1, order)
+        else:
             for x, t in chunks(*in_order(X, T, order), size):
                 self.step(x, t)
 
-    def repeat(self, epochs: int, X: Tensor, T: Tensor, batch_size: int | None = None) -> None:
-        """Several epochs without a shuffle, which native code can make in one call."""
-        size = min(batch_size or X.shape[2], X.shape[2])
-        alike = epochs > 1 and type(self).epoch is Rule.epoch
-        if not (alike and stepped_natively(self, X, T, size, epochs=epochs)):
+    def course(
+        self,
+        X: Tensor,
+        T: Tensor,
+        batch_size: int | None = None,
+        shuffle: Callable[[], Tensor] | None = None,
+    ) -> Callable[[int], object]:
+        """A function that makes so many more epochs, each in the order that `shuffle` gives.
+
+        It prepares native code only once, and serves until `keep` drops a network.
+        """
+        size, is_usual = min(batch_size or X.shape[2], X.shape[2]), type(self).epoch is Rule.epoch
+        native = native_steps(self, X, T, size, ordered=bool(shuffle)) if is_usual else None
+        if native and not shuffle:
+            return native.run
+        epoch = partial(native.run, 1) if native else partial(self.epoch, X, T, batch_size)
+
+        def advance(epochs: int) -> None:
             for _ in range(epochs):
-                self.epoch(X, T, batch_size)
+                epoch(shuffle() if shuffle else None)
+
+        return advance
 
     def converged(self) -> Tensor:
         """(P,): the networks that this rule knows it cannot improve."""

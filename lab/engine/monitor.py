@@ -61,6 +61,7 @@ class Monitor:
     ):
         self.rule, self.stopping, self.snapshot_epochs, self.unit = rule, stopping, snapshots, unit
         size = len(rule.network)
+        self.rows = rule.rows.cpu().numpy()
         self.kept = rule.network.clone()
         self.status = np.full(size, Status.EPOCH_LIMIT.value, object)
         self.latest: dict[str, np.ndarray] = {}
@@ -83,64 +84,75 @@ class Monitor:
         `limit` is the last epoch. The curves leave out an epoch that is not `recorded`, unless
         it is the last.
         """
-        rows = self.rule.rows.cpu().numpy()
-        self._update(epoch, rows, errors)
-        stalled = self._keep_best(epoch, rows)
+        if len(self.rows) != len(self.rule.rows):
+            self.rows = self.rule.rows.cpu().numpy()
+        rows, now = self.rows, {name: values.cpu().numpy() for name, values in errors.items()}
+        self._update(epoch, now)
+        best = self.stopping.best
+        stalled = self._watch_best(epoch, now[best]) if best else np.zeros(len(rows), bool)
         converged = self.rule.converged().cpu().numpy()
         if self.stopping.solved:
-            converged = converged | (self.latest[self.stopping.solved][rows] == 0)
-        loss = next(iter(self.latest.values()))[rows]
-        ending = stalled | converged | (epoch >= limit)
-        allowed = np.where(ending, WORSE, BLOW_UP) * self.first_loss[rows]
-        diverged = ~np.isfinite(loss) | (loss > allowed)
+            converged = converged | (now[self.stopping.solved] == 0)
+        loss, ending = next(iter(now.values())), stalled | converged | (epoch >= limit)
+        is_sound = loss <= np.where(ending, WORSE, BLOW_UP) * self.first_loss[rows]
+        diverged = ~(is_sound & np.isfinite(loss))
 
-        if (stops := stalled | converged | diverged).any():
-            self.status[rows[stalled]] = Status.STOPPED_EARLY.value
-            self.status[rows[converged]] = Status.CONVERGED.value
-            self.status[rows[diverged]] = Status.DIVERGED.value
-            for values in *self.latest.values(), *self.kept_errors.values():
-                values[rows[diverged]] = np.nan
-            self.rule.keep(torch.from_numpy(~stops).to(self.rule.rows.device))
-        running = (self.status == Status.EPOCH_LIMIT.value) & (epoch < limit)
-        if recorded or not running.any():
+        if (last := ending | diverged).any():
+            if not best:
+                self._keep(epoch, last)
+            self._stop(stalled, converged, diverged)
+        running = np.zeros(len(self.status), bool)
+        running[rows] = ~last
+        goes_on = running.any()
+        if recorded or not goes_on:
             self.epochs.append(epoch)
             self.record.append(self.latest)
-        return Measurement(epoch, epoch / limit if running.any() else 1, self.latest, running)
+        return Measurement(epoch, epoch / limit if goes_on else 1, self.latest, running)
 
-    def _update(self, epoch: int, rows: np.ndarray, errors: Mapping[str, Tensor]) -> None:
-        now = {name: values.cpu().numpy() for name, values in errors.items()}
+    def _update(self, epoch: int, now: Mapping[str, np.ndarray]) -> None:
         if not self.latest:
             self.first_loss = np.maximum(next(iter(now.values())).astype(float), self.unit)
             self.kept_errors = {name: values.copy() for name, values in now.items()}
         self.latest = {name: values.copy() for name, values in (self.latest or now).items()}
         for name, values in now.items():
-            self.latest[name][rows] = values
-        self.ended_at[rows] = epoch
+            self.latest[name][self.rows] = values
+        self.ended_at[self.rows] = epoch
         if epoch in self.snapshot_epochs:
             flat = self.kept.flat()
             flat[self.rule.rows] = self.rule.network.flat()
             self.snapshots[epoch] = flat.cpu()
 
-    def _keep_best(self, epoch: int, rows: np.ndarray) -> np.ndarray:
-        """Store the weights worth keeping, and say which networks have run out of patience."""
-        error = self.latest[self.stopping.best][rows] if self.stopping.best else None
-        better = np.ones(len(rows), bool) if error is None else error < self.lowest[rows]
-        self.kept_at[rows[better]] = epoch
-        for name, values in self.latest.items():
-            self.kept_errors[name][rows[better]] = values[rows[better]]
-        if better.all():
-            whole = len(rows) == len(self.status)  # a slice is copied in a third of the time
-            self.kept[slice(None) if whole else self.rule.rows] = self.rule.network
-        elif better.any():
-            mask = torch.from_numpy(better).to(self.rule.rows.device)
-            self.kept[self.rule.rows[mask]] = self.rule.network[mask]
-        if error is None:
-            return ~better
-        self.lowest[rows[better]] = error[better]
+    def _watch_best(self, epoch: int, error: np.ndarray) -> np.ndarray:
+        """Keep the weights that are the best so far. Returns who has run out of patience."""
+        rows = self.rows
+        if (better := error < self.lowest[rows]).any():
+            self._keep(epoch, better)
+            self.lowest[rows[better]] = error[better]
         progress = error < self.to_beat[rows]
         self.to_beat[rows[progress]] = error[progress] - self.stopping.tolerance(error[progress])
         self.progress_at[rows[progress]] = epoch
         return epoch - self.progress_at[rows] >= (self.stopping.patience or np.inf)
+
+    def _keep(self, epoch: int, mask: np.ndarray) -> None:
+        """Store the present weights and errors of these of the running networks."""
+        rows = self.rows[mask]
+        self.kept_at[rows] = epoch
+        for name, values in self.latest.items():
+            self.kept_errors[name][rows] = values[rows]
+        if len(rows) == len(self.status):  # a slice is copied in a third of the time
+            self.kept[:] = self.rule.network
+        else:
+            chosen = torch.from_numpy(np.flatnonzero(mask)).to(self.rule.rows.device)
+            self.kept[self.rule.rows[chosen]] = self.rule.network[chosen]
+
+    def _stop(self, stalled: np.ndarray, converged: np.ndarray, diverged: np.ndarray) -> None:
+        self.status[self.rows[stalled]] = Status.STOPPED_EARLY.value
+        self.status[self.rows[converged]] = Status.CONVERGED.value
+        self.status[self.rows[diverged]] = Status.DIVERGED.value
+        for values in *self.latest.values(), *self.kept_errors.values():
+            values[self.rows[diverged]] = np.nan
+        if (stops := stalled | converged | diverged).any():
+            self.rule.keep(torch.from_numpy(~stops).to(self.rule.rows.device))
 
     def history(self, labels: pd.DataFrame) -> History:
         """The record so far. The table gives each network's errors at its kept weights."""

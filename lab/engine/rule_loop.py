@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor
 
 from perceptron_lab.datamodules.patterns import Patterns
-from perceptron_lab.models.measures import Measure, measure
+from perceptron_lab.models.measures import Gauge, Measure
 from perceptron_lab.models.network import Network, rows_of
 from perceptron_lab.models.passes import CHUNK
 from perceptron_lab.models.rule import Rule
@@ -23,6 +24,7 @@ from .shuffler import Shuffler
 
 Sets = Mapping[str, Sequence[Patterns]]
 """`train`, then any sets that are only measured: one for each network, or one for all."""
+Errors = Callable[[Network], dict[str, Tensor]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +81,7 @@ class RuleJob(Job):
         shuffled = self.shuffle and (self.batch_size or patterns) < patterns
         shuffler = Shuffler(self.labels["seed"], patterns) if shuffled else None
         lessons = whole["train"].dealt(shuffler) if shuffler else whole["train"]
+        shuffle = partial(shuffler.next, device) if shuffler else None
         epoch, running = 0, 0
 
         for mark in self.marks:
@@ -86,13 +89,11 @@ class RuleJob(Job):
                 running = len(rule.rows)
                 data = {name: stacked.of(rule.rows) for name, stacked in whole.items()}
                 X, T, _ = lessons.of(rule.rows) if shuffler else data["train"]
-            if shuffler:
-                for _ in range(epoch, mark):
-                    rule.epoch(X, T, self.batch_size, shuffler.next().to(device))
-            elif epoch < mark:
-                rule.repeat(mark - epoch, X, T, self.batch_size)
+                advance = rule.course(X, T, self.batch_size, shuffle)
+                gauges = {name: self._gauge(name, stacked) for name, stacked in data.items()}
+            advance(mark - epoch)
             epoch = mark
-            tell(monitor.review(epoch, self.errors(rule, data), self.marks[-1]))
+            tell(monitor.review(epoch, self.errors(rule, gauges), self.marks[-1]))
             if monitor.finished:
                 break
         return monitor.history(self.labels)
@@ -105,20 +106,28 @@ class RuleJob(Job):
         decays = self.labels["weight_decay"].to_numpy() * (1 - train.padding.cpu().numpy().ravel())
         return self.rule(network, rates, weight_decay=decays)
 
-    def errors(self, rule: Rule, data: Mapping[str, "Stack"]) -> dict[str, Tensor]:
+    def _gauge(self, name: str, data: "Stack") -> Errors:
+        X, T, padding = data
+        if name == "train" and self.train_sample:
+            X, T = X[:, :, : self.train_sample], T[:, :, : self.train_sample]
+        gauge = Gauge(X, T, self.measures)
+        if not padding.any():
+            return gauge
+        of_zeros, share = Gauge(0 * X[:, :, :1], 0 * T[:, :, :1], self.measures), padding.ravel()
+
+        def without_padding(network: Network) -> dict[str, Tensor]:
+            means, idle = gauge(network), of_zeros(network)
+            return {k: ((means[k] - share * idle[k]) / (1 - share)).relu() for k in means}
+
+        return without_padding
+
+    def errors(self, rule: Rule, gauges: Mapping[str, Errors]) -> dict[str, Tensor]:
         """The curves' values by name, the training loss first."""
-        network = rule.network
-        errors: dict[str, Tensor] = {}
-        for name, (X, T, padding) in data.items():
-            if name == "train" and self.train_sample:
-                X, T = X[:, :, : self.train_sample], T[:, :, : self.train_sample]
-            means = measure(network, X, T, self.measures)
-            if padding.any():  # take out what the zero columns score
-                share = padding.ravel()
-                idle = measure(network, 0 * X[:, :, :1], 0 * T[:, :, :1], self.measures)
-                means = {k: ((means[k] - share * idle[k]) / (1 - share)).relu() for k in means}
-            errors |= {f"{name}_{kind}": values for kind, values in means.items()}
-        return errors
+        return {
+            f"{name}_{kind}": values
+            for name, gauge in gauges.items()
+            for kind, values in gauge(rule.network).items()
+        }
 
 
 class Stack(NamedTuple):

@@ -26,6 +26,7 @@ class Shuffler:
         networks = torch.arange(len(data))[:, None]
         return data.mT[networks, self.deals].contiguous().mT
 
-    def next(self) -> Tensor:
+    def next(self, device: str = "cpu") -> Tensor:
         """(N,): the order of the dealt patterns in another epoch."""
-        return torch.randperm(self.deals.shape[1], generator=self.common, dtype=torch.int32)
+        order = torch.randperm(self.deals.shape[1], generator=self.common, dtype=torch.int32)
+        return order.to(device)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +10,7 @@ from torch import Tensor
 from perceptron_lab.engine.job import Size
 from perceptron_lab.engine.listeners import Listener
 from perceptron_lab.engine.monitor import Measurement, Stopping
-from perceptron_lab.engine.rule_loop import RuleJob
+from perceptron_lab.engine.rule_loop import Errors, RuleJob
 from perceptron_lab.models.rule import Rule
 
 PENALISED = "train_penalised"
@@ -33,8 +32,8 @@ class EstimatorJob(RuleJob):
         """
         return super().size()._replace(patterns=1, data=1, record=1, work=1, divisible=False)
 
-    def errors(self, rule: Rule, data: Mapping[str, Any]) -> dict[str, Tensor]:
-        errors = super().errors(rule, data)
+    def errors(self, rule: Rule, gauges: Mapping[str, Errors]) -> dict[str, Tensor]:
+        errors = super().errors(rule, gauges)
         if self.copies > 1:
             errors |= {k: self._over_folds(k, errors[k], rule.rows) for k in errors if "val_" in k}
         if self.decay is not None:

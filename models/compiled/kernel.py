@@ -67,7 +67,10 @@ def forget_kernels() -> None:
 
 
 class Call:
-    """`function(*arguments, x, t)` on batches of X and T. Raises `Untraceable` if it cannot be."""
+    """`function(*arguments, x, t)` on batches of X and T. Raises `Untraceable` if it cannot be.
+
+    It can be run again and again, while the arguments change only in their tensors' values.
+    """
 
     def __init__(
         self,
@@ -76,7 +79,7 @@ class Call:
         X: Tensor,
         T: Tensor,
         size: int,
-        order: Tensor | None = None,
+        ordered: bool = False,
     ):
         require(is_plain(X) and is_plain(T) and X.ndim == T.ndim == 3)
         (P, inputs, N), (_, outputs, _) = X.shape, T.shape
@@ -85,9 +88,7 @@ class Call:
         behaviour = inspection.behaviour()
         self.pointers, runs, views = arranged(inspection.tensors, P)
         self.strides, sizes = [run.stride for run in runs], tuple(run.size for run in runs)
-        self.order = _columns(order, N) if order is not None or size == 1 else None
-        ordered = self.order is not None
-        lanes = _lanes(P, size)
+        ordered, lanes = ordered or size == 1, _lanes(P, size)
         layout = Layout(views, sizes, (inputs, outputs), size == 1, ordered, lanes)
         key = behaviour, inspection.key, layout
         if (kernel := _kernels.get(key, False)) is False:
@@ -96,43 +97,41 @@ class Call:
             kernel = _kernels[key] = _compile(function, arguments, layout)
         if not isinstance(kernel, Kernel):
             raise Untraceable
-        self.kernel, self.size = kernel, size
-        self.X, self.T = (X, T) if ordered else (_with_contiguous_rows(A) for A in (X, T))
-        self.scratch = X.new_empty(kernel.scratch)
+        X, T = (X, T) if ordered else (_with_contiguous_rows(A) for A in (X, T))
+        self.kernel, self.size, self.X = kernel, size, X
+        self.held = X.new_empty(kernel.scratch), X, T, *inspection.tensors
+        self.starts = [A.data_ptr() for A in self.held[:3]]
+        self.extent = *X.stride(), *T.stride(), P, N, size
+        self.in_turn = np.arange(N * ordered, dtype=np.int32)
         vectors = -(-P // lanes) if size == 1 else P * REGISTERS * -(-min(size, N) // lanes)
         self.at_once = max(1, MOST_WORK // (kernel.work * vectors))
 
-    def run(self, epochs: int = 1) -> list[Tensor]:
+    def run(self, epochs: int = 1, order: Tensor | None = None) -> list[Tensor]:
         """Go through the batches, and return the results: side by side if they have a column a
-        pattern, and otherwise summed.
+        pattern, and otherwise summed. Only a call that was made `ordered` takes an `order`.
         """
-        kernel, size, X, T, order = self.kernel, self.size, self.X, self.T, self.order
-        P, _, N = X.shape
-        if kernel.results and PATTERNS in kernel.results[0]:
-            results, sums = [X.new_empty((P, *kernel.results[0][:-1], N))], []
+        shapes, (P, _, N) = self.kernel.results, self.X.shape
+        if shapes and PATTERNS in shapes[0]:
+            results, sums = [self.X.new_empty((P, *shapes[0][:-1], N))], []
         else:
-            results = sums = [X.new_zeros((P, *shape)) for shape in kernel.results]
-        pointers = (
-            *(self.scratch.data_ptr(), X.data_ptr(), T.data_ptr()),
-            None if order is None else order.ctypes.data,
-            results[0].data_ptr() if results else None,
-            *self.pointers,
-            *(total.data_ptr() for total in sums),
+            results = sums = [self.X.new_zeros((P, *shape)) for shape in shapes]
+        columns = self.in_turn if order is None else _columns(order, N)
+        arguments = (
+            *(*self.starts, columns.ctypes.data, results[0].data_ptr() if results else None),
+            *(*self.pointers, *(total.data_ptr() for total in sums)),
+            *(*self.strides, *(total.stride(0) for total in sums), *self.extent),
         )
-        strides = *self.strides, *(total.stride(0) for total in sums), *X.stride(), *T.stride()
-        steps = epochs * -(-N // size)
+        steps = epochs * -(-N // self.size)
         for first in range(0, steps, self.at_once):
-            last = min(first + self.at_once, steps)
-            kernel.native.run(*pointers, *strides, P, N, size, first, last)
+            self.kernel.native.run(*arguments, first, min(first + self.at_once, steps))
         return results
 
 
-def _columns(order: Tensor | None, count: int) -> np.ndarray:
+def _columns(order: Tensor, count: int) -> np.ndarray:
     """Native code would read outside the data, where torch raises an error."""
-    if order is None:
-        return np.arange(count, dtype=np.int32)
     columns = np.ascontiguousarray(order.numpy(), np.int32)
-    require(columns.shape == (count,) and columns.view(np.uint32).max() < count)
+    if columns.shape != (count,) or columns.view(np.uint32).max() >= count:
+        raise IndexError(f"an order of {count} columns is out of range")
     return columns
 
 

@@ -48,7 +48,7 @@ def costs(
         network = initialise(shape, range(NETWORKS), settings.activation, "linear")
         rule = make_optimiser(optimizer, network.to(settings.device), 0.01, 1e-4)
         started = time.thread_time()
-        rule.repeat(EPOCHS[optimizer], X, T)
+        rule.course(X, T)(EPOCHS[optimizer])
         rule.flat.cpu()  # waits for a GPU
         return 1000 * (time.thread_time() - started) / (EPOCHS[optimizer] * NETWORKS)
 

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import torch
 
-from perceptron_lab.datamodules.patterns import XOR, generator
+from perceptron_lab.datamodules.patterns import XOR, Patterns, generator
 from perceptron_lab.engine import scheduler, sizing
 from perceptron_lab.engine.monitor import Stopping
 from perceptron_lab.engine.rule_loop import RuleJob
 from perceptron_lab.engine.scheduler import train, train_all
 from perceptron_lab.experiments.fit_two_layer.settings import FitTwoLayer
 from perceptron_lab.models.initialise import initialise
-from perceptron_lab.models.measures import CLASSIFICATION
-from perceptron_lab.models.rules import Backprop
+from perceptron_lab.models.measures import CLASSIFICATION, REGRESSION
+from perceptron_lab.models.rules import Backprop, DeltaRule
 from perceptron_lab.output.labels import grid
 
 
@@ -74,3 +74,22 @@ def test_a_smaller_set_beside_a_larger_one_trains_and_scores_as_it_does_alone():
 
     padded, alone = train(sized([3, 20])), train(sized([3]))
     pd.testing.assert_frame_equal(padded.table[:1], alone.table, rtol=1e-4)
+
+
+def test_a_rule_that_replaces_its_matrices_is_measured_on_the_new_ones():
+    class Replacing(DeltaRule):
+        def step(self, X, T):
+            (W,) = self.network.weights
+            self.network.weights[0] = W - self.lr * (W @ X - T) @ X.mT
+
+    patterns = Patterns(np.linspace(-1, 1, 20)[None], np.linspace(0, 1, 20)[None])
+    job = RuleJob(
+        labels=grid(lr=[0.01], seed=range(3)),
+        network=lambda rows: initialise((1, 1), rows["seed"], output="linear"),
+        data=lambda _: {"train": [patterns]},
+        rule=DeltaRule,
+        measures=REGRESSION,
+        marks=range(6),
+    )
+    usual, replaced = (train(one).curves for one in (job, replace(job, rule=Replacing)))
+    np.testing.assert_allclose(replaced["train_mse"], usual["train_mse"], rtol=1e-4)

@@ -20,12 +20,18 @@ from perceptron_lab.models.losses import gradient, mean_loss_and_gradient
 from perceptron_lab.models.measures import CLASSIFICATION, PROBABILITIES, measure
 from perceptron_lab.models.network import Network, with_bias
 from perceptron_lab.models.optimisers import Adam, Momentum
-from perceptron_lab.models.passes import CHUNK, stepped_natively
+from perceptron_lab.models.passes import CHUNK, native_steps
 from perceptron_lab.models.rule import Rule
 from perceptron_lab.models.rules import RULES, Backprop, DeltaRule
 
 OURS = {**RULES, "adam": Adam, "momentum": Momentum}
 close = partial(torch.testing.assert_close, rtol=2e-4, atol=2e-5, equal_nan=True)
+
+
+def stepped_natively(rule, X, T, size, order=None, epochs=1):
+    if native := native_steps(rule, X, T, size, ordered=order is not None):
+        native.run(epochs, order)
+    return bool(native)
 
 
 def linear_case(networks=3, patterns=20, inputs=2):
@@ -52,7 +58,7 @@ def test_our_rules_compile_and_equal_the_plain_loop(oracle, plainly, name, size,
     assert stepped_natively(ours, X, T, size, epochs=2)
     with plainly():
         plain.epoch(X, T, size, orders(X))
-        plain.repeat(2, X, T, size)
+        plain.course(X, T, size)(2)
     close(ours.network.weights, plain.network.weights)
     assert not torch.equal(ours.network.flat(), network.flat())
 
@@ -196,8 +202,8 @@ def test_a_network_alone_learns_exactly_as_in_company(size):
     _, X, T = linear_case(20)
     network = initialise((2, 5, 2), range(20))
     together, alone = Backprop(network, 0.1), Backprop(network[17:18], 0.1)
-    together.repeat(5, X, T, size)
-    alone.repeat(5, X[17:18], T[17:18], size)
+    together.course(X, T, size)(5)
+    alone.course(X[17:18], T[17:18], size)(5)
     assert torch.equal(together.network.flat()[17:18], alone.network.flat())
 
 
@@ -297,7 +303,7 @@ def test_what_a_trace_cannot_stand_for_takes_the_plain_loop(name, size):
         return rule
 
     ours = fresh()
-    ours.repeat(2, X, T, size)
+    ours.course(X, T, size)(2)
     by_hand = fresh()
     for start in 2 * list(range(0, 20, size)):
         by_hand.step(X[:, :, start : start + size], T[:, :, start : start + size])
@@ -382,4 +388,4 @@ def test_ctrl_c_ends_a_run_that_would_take_days():
     rule.epoch(X, T, 1)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, _thread.interrupt_main).start()
-        rule.repeat(10**12, X, T, 1)
+        rule.course(X, T, 1)(10**12)
