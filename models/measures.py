@@ -52,6 +52,7 @@ class Gauge:
 
     def __init__(self, X: Tensor, T: Tensor, measures: Mapping[str, Measure]):
         self.X, self.T, self.measures = X, T, measures
+        self.count = X.new_tensor(X.shape[2])
         self.prepared_for: object = None
 
     def __call__(self, network: Network) -> dict[str, Tensor]:
@@ -59,7 +60,7 @@ class Gauge:
             self.totals = summing(_totals, network, self.X, self.T, tuple(self.measures.values()))
             self.prepared_for = now
         totals = zip(self.measures, self.totals(), strict=True)
-        return {name: total / self.X.shape[2] for name, total in totals}
+        return {name: total / self.count for name, total in totals}
 
 
 def _totals(network: Network, measures: Sequence[Measure], X: Tensor, T: Tensor) -> list[Tensor]:

@@ -70,6 +70,8 @@ class History:
 
 def merge(parts: Sequence[History]) -> History:
     """Populations of one shape as one. Curves that ended sooner are carried forward."""
+    if len(parts) == 1:
+        return parts[0]
     longest = max(parts, key=lambda part: len(part.epochs))
 
     def extended(curve: np.ndarray) -> np.ndarray:
@@ -100,4 +102,4 @@ class Study:
             self.histories[owner].take(rows[owners == owner] - self._starts[owner])
             for owner in np.unique(owners)
         ]
-        return parts[0] if len(parts) == 1 else merge(parts)
+        return merge(parts)

@@ -94,16 +94,17 @@ class Monitor:
         if self.stopping.solved:
             converged = converged | (now[self.stopping.solved] == 0)
         loss, ending = next(iter(now.values())), stalled | converged | (epoch >= limit)
-        is_sound = loss <= np.where(ending, WORSE, BLOW_UP) * self.first_loss[rows]
-        diverged = ~(is_sound & np.isfinite(loss))
-
-        if (last := ending | diverged).any():
+        is_uneventful = (loss < BLOW_UP * self.first_loss[rows]) & ~ending
+        if not (goes_on := is_uneventful.all()):
+            allowed = np.where(ending, WORSE, BLOW_UP) * self.first_loss[rows]
+            diverged = ~np.isfinite(loss) | (loss > allowed)
+            ending |= diverged
             if not best:
-                self._keep(epoch, last)
+                self._keep(epoch, ending)
             self._stop(stalled, converged, diverged)
+            goes_on = not ending.all()
         running = np.zeros(len(self.status), bool)
-        running[rows] = ~last
-        goes_on = running.any()
+        running[rows] = ~ending
         if recorded or not goes_on:
             self.epochs.append(epoch)
             self.record.append(self.latest)

@@ -138,7 +138,7 @@ class Estimator(BaseEstimator):
                 raise FloatingPointError(DIVERGED) from None
         best = int(history.table[stopping.best][:: planned.copies].fillna(np.inf).argmin())
         history = history.take(np.array([best * planned.copies]))
-        [(status, epochs)] = history.table[["status", "epochs"]].to_numpy()
+        status, epochs = (history.table[column].item() for column in ("status", "epochs"))
         if status == Status.DIVERGED:
             raise FloatingPointError(DIVERGED)
         unfinished = status == Status.EPOCH_LIMIT

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from numpy.lib.stride_tricks import as_strided
 from torch import Tensor
 
@@ -98,11 +99,11 @@ class Call:
         if not isinstance(kernel, Kernel):
             raise Untraceable
         X, T = (X, T) if ordered else (_with_contiguous_rows(A) for A in (X, T))
-        self.kernel, self.size, self.X = kernel, size, X
+        self.kernel, self.X = kernel, X
         self.held = X.new_empty(kernel.scratch), X, T, *inspection.tensors
         self.starts = [A.data_ptr() for A in self.held[:3]]
         self.extent = *X.stride(), *T.stride(), P, N, size
-        self.in_turn = np.arange(N * ordered, dtype=np.int32)
+        self.in_turn = torch.arange(N, dtype=torch.int32) if ordered else None
         vectors = -(-P // lanes) if size == 1 else P * REGISTERS * -(-min(size, N) // lanes)
         self.at_once = max(1, MOST_WORK // (kernel.work * vectors))
 
@@ -110,27 +111,32 @@ class Call:
         """Go through the batches, and return the results: side by side if they have a column a
         pattern, and otherwise summed. Only a call that was made `ordered` takes an `order`.
         """
-        shapes, (P, _, N) = self.kernel.results, self.X.shape
+        shapes, (P, N, size) = self.kernel.results, self.extent[-3:]
         if shapes and PATTERNS in shapes[0]:
             results, sums = [self.X.new_empty((P, *shapes[0][:-1], N))], []
         else:
-            results = sums = [self.X.new_zeros((P, *shape)) for shape in shapes]
-        columns = self.in_turn if order is None else _columns(order, N)
+            results = sums = [torch.from_numpy(np.zeros((P, *shape), "f")) for shape in shapes]
+        columns = self.in_turn if order is None else _checked(order, N)
         arguments = (
-            *(*self.starts, columns.ctypes.data, results[0].data_ptr() if results else None),
-            *(*self.pointers, *(total.data_ptr() for total in sums)),
-            *(*self.strides, *(total.stride(0) for total in sums), *self.extent),
+            *self.starts,
+            None if columns is None else columns.data_ptr(),
+            results[0].data_ptr() if results else None,
+            *self.pointers,
+            *[total.data_ptr() for total in sums],
+            *self.strides,
+            *[total.stride(0) for total in sums],
+            *self.extent,
         )
-        steps = epochs * -(-N // self.size)
+        steps = epochs * -(-N // size)
         for first in range(0, steps, self.at_once):
             self.kernel.native.run(*arguments, first, min(first + self.at_once, steps))
         return results
 
 
-def _columns(order: Tensor, count: int) -> np.ndarray:
+def _checked(order: Tensor, count: int) -> Tensor:
     """Native code would read outside the data, where torch raises an error."""
-    columns = np.ascontiguousarray(order.numpy(), np.int32)
-    if columns.shape != (count,) or columns.view(np.uint32).max() >= count:
+    columns = order.int().contiguous()
+    if columns.shape != (count,) or columns.numpy().view(np.uint32).max() >= count:
         raise IndexError(f"an order of {count} columns is out of range")
     return columns
 
