@@ -75,7 +75,7 @@ class MLPModule(LightningModule):
         self.standardiser = torch.eye(self.inputs + 2, dtype=torch.float64)[None]
         """Maps the column (x, 1, y) to what the networks see. As a buffer it would move to the
         device and type of the weights, and so lose the digits of a series far from zero."""
-        self._totals: dict[str, Tensor] = {}
+        self._totals: dict[str, np.ndarray] = {}
         self._prepared: list[tuple[Batch, tuple[Tensor, Tensor]]] = []
 
     @property
@@ -131,18 +131,19 @@ class MLPModule(LightningModule):
         """The MSE of each network that is still in training."""
         rows = self.rule.rows
         mse = ((self.rule.network.predict(rows_of(X, rows)) - rows_of(T, rows)) ** 2).mean((1, 2))
-        return mse.cpu() * self.target_scale.expand(len(self.sound))[rows.cpu()] ** 2
+        scale = self.target_scale
+        return mse.cpu() * (scale if len(scale) == 1 else scale[rows.cpu()]) ** 2
 
     def epoch_errors(self, block: str) -> Tensor:
         """The same over all of this epoch's batches of "train" or "val"."""
-        squares, patterns = self._totals[block][:, self.rule.rows.cpu()]
-        return squares / patterns
+        squares, patterns = self._totals[block][:, self.rule.rows.cpu().numpy()]
+        return torch.from_numpy(squares / patterns)
 
     def _measure(self, block: str, X: Tensor, T: Tensor) -> None:
         count = X.shape[2]
-        if self.trainer.state.fn == "fit" and len(rows := self.rule.rows.cpu()):
-            totals = self._totals.setdefault(block, torch.zeros(2, len(self.sound)).double())
-            totals[0, rows] += count * self.errors(X, T)
+        if self.trainer.state.fn == "fit" and len(rows := self.rule.rows.cpu().numpy()):
+            totals = self._totals.setdefault(block, np.zeros((2, len(self.sound))))
+            totals[0, rows] += count * self.errors(X, T).numpy()
             totals[1, rows] += count
         if not self.trainer.barebones:
             outputs, targets = self._outputs(self.network, X), self._in_own_units(T[:, 0])

@@ -88,8 +88,8 @@ class Network:
     def with_flat(self, flat: Tensor) -> Network:
         """Networks of this shape whose weights are views of the rows of `flat`."""
         shapes = [W.shape[1:] for W in self.weights]
-        parts = flat.split([shape.numel() for shape in shapes], 1)
-        weights = [part.unflatten(1, shape) for part, shape in zip(parts, shapes, strict=True)]
+        parts = flat.split_with_sizes([shape.numel() for shape in shapes], 1)
+        weights = [part.view(len(flat), *shape) for part, shape in zip(parts, shapes, strict=True)]
         return self.with_weights(weights)
 
     def decayed(self) -> Tensor:

@@ -1,5 +1,7 @@
 """Lightning's `EarlyStopping`, with patience and best weights for each network."""
 
+import math
+from collections.abc import Container
 from typing import Any, cast
 
 import torch
@@ -38,39 +40,38 @@ class PopulationEarlyStopping(EarlyStopping):
         if not trainer.enable_validation:
             raise ValueError("PopulationEarlyStopping needs validation data")
         module = cast(MLPModule, pl_module)
-        module.on_train_start()  # Lightning would call it after us, and it settles the units
-        stopping = Stopping("val_mse", self.patience, self._tolerance)
-        self.watch = Monitor(module.rule, stopping, unit=module.target_scale.numpy() ** 2)
-        self.stopped_epoch = 0
+        self.start_watching(module)
         if self._resumed:
             self.watch.load_state(self._resumed)
             trainer.should_stop |= self.watch.finished
-        else:
-            self.review_untrained(trainer, module)
+        elif trainer.num_training_batches == 1:
+            # Divergence is judged against the first loss, which is cheap to get for a whole batch.
+            loss = module.errors(*module.patterns(next(iter(trainer.train_dataloader or ()))))
+            self.review(0, math.inf, loss, torch.full_like(loss, torch.inf))
+
+    def start_watching(self, module: MLPModule, snapshots: Container[int] = ()) -> None:
+        module.on_train_start()  # Lightning would call it after us, and it settles the units
+        stopping = Stopping("val_mse", self.patience, self._tolerance)
+        self.watch = Monitor(module.rule, stopping, snapshots, module.target_scale.numpy() ** 2)
+        self.stopped_epoch = 0
 
     def _tolerance(self, error: Any) -> Any:
         return abs(self.min_delta) * error
-
-    def review_untrained(self, trainer: Trainer, module: MLPModule) -> None:
-        """Divergence is judged against the first loss, which is cheap to get for a whole batch."""
-        if trainer.num_training_batches == 1:
-            loss = module.errors(*module.patterns(next(iter(trainer.train_dataloader or ()))))
-            self.review(0, float("inf"), loss, torch.full_like(loss, torch.inf))
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if self._should_skip_check(trainer) or self.watch.finished:
             return
         module = cast(MLPModule, pl_module)
-        epoch, limit = self.epoch_and_limit(trainer)
+        endless = trainer.max_epochs in (None, -1)
+        epoch, limit = (
+            trainer.current_epoch + 1,
+            math.inf if endless else cast(int, trainer.max_epochs),
+        )
         now = self.review(epoch, limit, module.epoch_errors("train"), module.epoch_errors("val"))
         if len(module.rule.rows) < len(now.running) and not trainer.barebones:
             self._settle(module, torch.from_numpy(self.watch.status != Status.EPOCH_LIMIT))
         if self.watch.finished:
             self.stopped_epoch, trainer.should_stop = trainer.current_epoch, True
-
-    def epoch_and_limit(self, trainer: Trainer) -> tuple[int, float]:
-        endless = trainer.max_epochs in (None, -1)
-        return trainer.current_epoch + 1, float("inf") if endless else cast(int, trainer.max_epochs)
 
     def review(self, epoch: int, limit: float, train: Tensor, val: Tensor) -> Measurement:
         return self.watch.review(epoch, {"train_mse": train, "val_mse": val}, limit, recorded=False)

@@ -1,4 +1,4 @@
-"""The loop of the forecasting networks: a Lightning Trainer, as a user would set one up."""
+"""The loop of the forecasting networks: a Lightning Trainer, with early stopping."""
 
 import logging
 import signal
@@ -103,7 +103,8 @@ class LightningJob(Job):
             module.network[:] = self.start
         elif self.problem.frame != "plain":
             module.weights[-1].zero_()  # start as the linear part, and leave it only for a gain
-        stopping, place = _Reporting(self, module.updates, tell), torch.device(device)
+        data, place = SeriesDataModule(self.problem, seed=self.noise_seeds), torch.device(device)
+        stopping = _Reporting(self, data, tell)
         with quietly(), _plain_signals():
             Trainer(
                 accelerator=place.type,
@@ -111,31 +112,42 @@ class LightningJob(Job):
                 plugins=[LightningEnvironment()],  # or a cluster's variables would change the run
                 max_epochs=-(-self.epochs // module.updates),
                 callbacks=[stopping],
+                limit_val_batches=0,  # the callback validates
                 barebones=True,  # our listeners draw the bar and write to TensorBoard
-            ).fit(module, SeriesDataModule(self.problem, seed=self.noise_seeds))
+            ).fit(module, data)
         return stopping.watch.history(self.labels)
 
 
 class _Reporting(PopulationEarlyStopping):
-    """Also keeps the curves, from the untrained networks on, and tells of each measurement."""
+    """Also keeps the curves, from the untrained networks on, and tells of each measurement.
 
-    def __init__(self, job: LightningJob, stride: int, tell: Callable[[Measurement], None]):
+    It measures the one validation batch itself. Entering Lightning's loop for that would take
+    longer than a few networks' update.
+    """
+
+    def __init__(
+        self, job: LightningJob, data: SeriesDataModule, tell: Callable[[Measurement], None]
+    ):
         super().__init__(job.patience)
-        self.job, self.stride, self.tell, self.due = job, stride, tell, 0.0
+        self.job, self.data, self.tell, self.due = job, data, tell, 0.0
 
-    def review_untrained(self, trainer: Trainer, module: MLPModule) -> None:
-        self.watch.snapshot_epochs = self.job.snapshots
-        loaders = trainer.train_dataloader, trainer.val_dataloaders
-        batches = (next(iter(loader or ())) for loader in loaders)
-        self.review(0, self.job.epochs, *(module.errors(*module.patterns(b)) for b in batches))
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        module, job = cast(MLPModule, pl_module), self.job
+        self.start_watching(module, job.snapshots)
+        loaders = self.data.train_dataloader(), self.data.val_dataloader()
+        train, self.val = (module.patterns(loader.batch) for loader in loaders)
+        self.review(0, job.epochs, module.errors(*train), module.errors(*self.val))
         trainer.should_stop |= self.watch.finished
 
     def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        left = self.job.epochs - trainer.current_epoch * self.stride
-        cast(MLPModule, pl_module).updates = min(self.stride, left)
+        left = self.job.epochs - trainer.current_epoch * self.job.updates
+        cast(MLPModule, pl_module).updates = min(self.job.updates, left)
 
-    def epoch_and_limit(self, trainer: Trainer) -> tuple[int, float]:
-        return min((trainer.current_epoch + 1) * self.stride, self.job.epochs), self.job.epochs
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        module, job = cast(MLPModule, pl_module), self.job
+        epoch = min((trainer.current_epoch + 1) * job.updates, job.epochs)
+        self.review(epoch, job.epochs, module.epoch_errors("train"), module.errors(*self.val))
+        trainer.should_stop |= self.watch.finished
 
     def review(self, epoch: int, limit: float, train: Tensor, val: Tensor) -> Measurement:
         if recorded := epoch >= self.due:
