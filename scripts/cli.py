@@ -15,6 +15,7 @@ from perceptron_lab.engine.imports import lasting_imports
 from perceptron_lab.scripts.terminal import (
     fail,
     handling,
+    quick_exit,
     say,
     stop,
     stop_at_once,
@@ -58,6 +59,7 @@ def parse(kind: type[Command], arguments: Sequence[str] | None, program: str | N
     return kind(**vars(parser.parse_args(arguments)))
 
 
+@quick_exit()
 def command(
     kind: type[Command], arguments: Sequence[str] | None = None, program: str | None = None
 ) -> None:

@@ -1,5 +1,6 @@
 """The terminal as commands meet it: any encoding, a closed pipe, a notebook's cell, signals."""
 
+import atexit
 import codecs
 import os
 import shlex
@@ -7,9 +8,11 @@ import signal
 import subprocess
 import sys
 import threading
+import traceback
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NoReturn, TextIO
 
@@ -72,6 +75,23 @@ def handling(handler: Callable[[int, object], None], *numbers: int) -> Iterator[
     finally:
         for number, earlier in before.items():
             signal.signal(number, earlier)
+
+
+@contextmanager
+def quick_exit() -> Iterator[None]:
+    """After a success, spare the user the third of a second in which Python takes torch apart.
+
+    Only if our script is the whole program. Registered first, this runs after the libraries' own
+    exit handlers, and `say` has left nothing unwritten.
+    """
+    program, leave = Path(traceback.extract_stack()[0].filename).resolve(), partial(os._exit, 0)
+    if program.stem == "perceptron-lab" or program.parent == Path(__file__).resolve().parent:
+        atexit.register(leave)
+    try:
+        yield
+    except BaseException:
+        atexit.unregister(leave)
+        raise
 
 
 def tensorboard_command(logs: Path) -> str:

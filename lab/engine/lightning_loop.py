@@ -31,7 +31,7 @@ from .resources import one_core, shared
 FIRST_ORDER_UPDATES = 10
 """Updates of Adam or descent between validations. One costs less than Lightning's own epoch."""
 
-EPOCH_WORK = 3e7
+EPOCH_WORK = 4e7
 """The multiplications that take as long as the Python around one update."""
 
 DENSE_EPOCHS = 500

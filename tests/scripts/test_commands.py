@@ -62,7 +62,7 @@ def test_a_bad_value_gets_one_line_and_leaves_nothing(
     arguments, cause, tmp_path, monkeypatch, capfd
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cli.gc, "freeze", lambda: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
     (tmp_path / "file").touch()
     with pytest.raises(SystemExit, match="2"):
         cli.command(FitMackey, arguments.split())
@@ -161,3 +161,10 @@ def test_a_script_runs_in_a_notebook(tmp_path, monkeypatch):
     printed = "".join(output.text for output in notebook.cells[0].outputs)
     assert "persistence" in printed
     assert "my run/tensorboard'" in printed
+
+
+def test_a_program_that_runs_a_script_keeps_its_own_exit_status(tmp_path):
+    path = Path(__file__).parents[2] / "scripts" / "fit_encoder.py"
+    program = f"import runpy; runpy.run_path({str(path)!r}, run_name='__main__'); exit(7)"
+    command = [sys.executable, "-c", program, "--seeds", "1", "--epochs", "1"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 7
