@@ -116,6 +116,12 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def as_saved_again(text: str) -> str:
+    """Folded, and the same however it is saved: programs write 007 as 7 or 7.0, and yes as true."""
+    text = re.sub(r"^0+(?=\d+$)", "", re.sub(r"(?<=\w)\.0*$", "", folded(text)))
+    return {"true": "yes", "false": "no"}.get(text, text)
+
+
 def listing(names: Iterable[object], most: int = 20) -> str:
     shown = [" ".join(str(name).split())[:40] for name in names]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")

@@ -10,7 +10,16 @@ import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import SAMPLE, UNCOMPUTED, folded, is_gap, is_missing, listing, looks_like, refuse
+from .cells import (
+    SAMPLE,
+    UNCOMPUTED,
+    as_saved_again,
+    is_gap,
+    is_missing,
+    listing,
+    looks_like,
+    refuse,
+)
 from .columns import COUNTER_WORDS, DATE_WORDS, has_word, part_named, words_of
 from .numbers import numbers, units_of, without_codes
 from .table_file import Table, is_unnamed
@@ -152,7 +161,9 @@ def read_inputs(
                 f"{is_word.idxmax()} counts as empty ({is_word.sum():,} of {len(cells):,} cells)."
             )
             cells = cells.mask(is_word, "")
-        values = numbers(cells, table.habits).to_numpy()
+            values = numbers(cells, table.habits).to_numpy()
+        else:
+            values = table.numbers(str(found[each.name])).to_numpy()
         if each.usual:
             _check_unit(each, cells, values)
         columns[each.name], on_codes = without_codes(values, missing, each.name, each.usual)
@@ -164,11 +175,5 @@ def categories(cells: pd.Series) -> pd.Series:
     """One spelling for each value, and "" for a gap."""
     if (cells == UNCOMPUTED).any():
         refuse(cells, cells == UNCOMPUTED, "is no value")
-    spellings = {cell: _as_saved_again(folded(cell)) for cell in cells.unique()}
+    spellings = {cell: as_saved_again(cell) for cell in cells.unique()}
     return cells.map(spellings).mask(is_missing(cells, among_text=True), "").astype(object)
-
-
-def _as_saved_again(cell: str) -> str:
-    """Other programs write 007 as 7 or as 7.0, and yes as true."""
-    cell = re.sub(r"^0+(?=\d+$)", "", re.sub(r"(?<=\w)\.0*$", "", cell))
-    return {"true": "yes", "false": "no"}.get(cell, cell)

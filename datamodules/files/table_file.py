@@ -14,7 +14,7 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 
 from . import totals
-from .cells import SAMPLE, Kind, folded, kind_of, listing, looks_like
+from .cells import SAMPLE, Kind, as_saved_again, folded, kind_of, listing, looks_like
 from .header import column_names
 from .layout import Layout, find_layout
 from .numbers import Habits, habits_of, numbers
@@ -37,6 +37,7 @@ class Table:
     notes: tuple[str, ...] = ()
     """Sentences on what was read and what was passed over."""
     kinds: dict[str, Kind] = field(init=False)
+    _numbers: dict[str, pd.Series] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kinds", {name: kind_of(self.cells[name]) for name in self.cells})
@@ -68,7 +69,9 @@ class Table:
         return list(dict.fromkeys(self.column(word.strip(), flag) for word in words))
 
     def numbers(self, name: str) -> pd.Series:
-        return numbers(self.cells[name], self.habits)
+        if name not in self._numbers:
+            self._numbers[name] = numbers(self.cells[name], self.habits)
+        return self._numbers[name]
 
     @cached_property
     def habits(self) -> Habits:
@@ -234,6 +237,7 @@ def _select(table: Table, condition: str) -> Table:
     cells = table.cells[name]
     values = cells.unique()
     alike = [v for v in values if folded(v).removesuffix(".0") == folded(value).removesuffix(".0")]
+    alike = alike or [v for v in values if as_saved_again(v) == as_saved_again(value)]
     if not alike:
         raise InputError(f"--where {condition}: no row has that; {name} holds {listing(values)}")
     rows = table.cells[cells.isin(alike)]

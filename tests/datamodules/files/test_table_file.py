@@ -176,3 +176,14 @@ def test_a_damaged_workbook_is_refused(book):
 def test_an_empty_cell_between_tabs_keeps_the_others_in_their_columns(file):
     table = read_table(file(["a\tb", *(f"{i if i % 4 else ''}\t{i}.5" for i in range(30))]))
     assert table.numbers("b").tolist() == [i + 0.5 for i in range(30)]
+
+
+@pytest.mark.parametrize("asked", ["store=7", "store=007", "store=7.0", "open=yes", "open=TRUE"])
+def test_where_finds_a_value_however_it_was_saved(asked):
+    frame = pd.DataFrame({"store": ["007", "070"] * 3, "open": [True, False] * 3, "y": range(6)})
+    assert read_table(frame, where=[asked]).numbers("y").tolist() == [0, 2, 4]
+
+
+def test_where_keeps_apart_two_codes_that_differ_by_a_zero():
+    frame = pd.DataFrame({"item": ["01", "1"] * 3, "y": range(6)})
+    assert read_table(frame, where=["item=01"]).numbers("y").tolist() == [0, 2, 4]
