@@ -49,23 +49,21 @@ def summed(
     """`function(network, *more, X, T)`, whose results are all sums over the patterns."""
     if isinstance(X, Symbols):  # part of a step that is being compiled as a whole
         return function(network, *more, X, T)
-    return summing(function, network, X, T, *more)()
+    if call := _native(network, function, (network, *more), X, T, CHUNK):
+        return call.run()
+    parts = (function(network, *more, x, t) for x, t in chunks(X, T))
+    totals = next(parts)
+    for part in parts:
+        totals = [total + more for total, more in zip(totals, part, strict=True)]
+    return totals
 
 
 def summing(
     function: Callable[..., list[Tensor]], network: Network, X: Tensor, T: Tensor, *more: object
 ) -> Callable[[], list[Tensor]]:
-    """The same, prepared once for weights that go on changing in place."""
+    """The same, prepared once if it can be, for weights that go on changing in place."""
     call = _native(network, function, (network, *more), X, T, CHUNK)
-    return call.run if call else partial(_summed_plainly, partial(function, network, *more), X, T)
-
-
-def _summed_plainly(function: Callable[..., list[Tensor]], X: Tensor, T: Tensor) -> list[Tensor]:
-    parts = (function(x, t) for x, t in chunks(X, T))
-    totals = next(parts)
-    for part in parts:
-        totals = [total + more for total, more in zip(totals, part, strict=True)]
-    return totals
+    return call.run if call and call.lasts else partial(summed, function, network, X, T, *more)
 
 
 def side_by_side(

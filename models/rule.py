@@ -48,20 +48,26 @@ class Rule:
         T: Tensor,
         batch_size: int | None = None,
         shuffle: Callable[[], Tensor] | None = None,
-    ) -> Callable[[int], object]:
+    ) -> Callable[[int], None]:
         """A function that makes so many more epochs, each in the order that `shuffle` gives.
 
-        It prepares native code only once, and serves until `keep` drops a network.
+        It prepares native code once if it can, so it serves only until `keep` drops a network.
         """
         size, is_usual = min(batch_size or X.shape[2], X.shape[2]), type(self).epoch is Rule.epoch
-        native = native_steps(self, X, T, size, ordered=bool(shuffle)) if is_usual else None
-        if native and not shuffle:
-            return native.run
-        epoch = partial(native.run, 1) if native else partial(self.epoch, X, T, batch_size)
+        prepare = partial(native_steps, self, X, T, size, ordered=bool(shuffle))
+        prepared = prepare() if is_usual else None
 
         def advance(epochs: int) -> None:
-            for _ in range(epochs):
-                epoch(shuffle() if shuffle else None)
+            native = prepare() if prepared and not prepared.lasts else prepared
+            if shuffle:
+                epoch = partial(native.run, 1) if native else partial(self.epoch, X, T, batch_size)
+                for _ in range(epochs):
+                    epoch(shuffle())
+            elif native:
+                native.run(epochs)
+            else:
+                for _ in range(epochs):
+                    self.epoch(X, T, batch_size)
 
         return advance
 

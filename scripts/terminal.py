@@ -85,7 +85,8 @@ def quick_exit() -> Iterator[None]:
     exit handlers, and `say` has left nothing unwritten.
     """
     program, leave = Path(traceback.extract_stack()[0].filename).resolve(), partial(os._exit, 0)
-    if program.stem == "perceptron-lab" or program.parent == Path(__file__).resolve().parent:
+    is_script = program.suffix == ".py" and program.parent == Path(__file__).resolve().parent
+    if is_script or program.stem == "perceptron-lab":
         atexit.register(leave)
     try:
         yield

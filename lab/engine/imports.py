@@ -5,16 +5,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-
-from .signals import signals_deferred
+from threading import Thread
 
 
 @contextmanager
 def lasting_imports(freeze: bool = True) -> Iterator[None]:
     """Torch and Lightning create a million objects that live until exit.
 
-    Keeping the garbage collector off them saves a quarter of the start-up, and with `freeze`,
-    which keeps it off them for good, most of the end.
+    Keeping the garbage collector off them saves a quarter of the start-up. `freeze` keeps it off
+    them for good.
     """
     was_enabled = gc.isenabled()
     gc.disable()
@@ -28,7 +27,11 @@ def lasting_imports(freeze: bool = True) -> Iterator[None]:
 
 
 def load(module: str) -> None:
-    """A command has frozen its objects already. A user's program keeps its own collectable."""
+    """In a thread, so that Ctrl-C is answered at once and leaves no module half imported.
+
+    A command has frozen its objects already. A user's program keeps its own collectable.
+    """
     if module not in sys.modules:
-        with signals_deferred(), lasting_imports(freeze=gc.get_freeze_count() > 0):
-            import_module(module)
+        with lasting_imports(freeze=gc.get_freeze_count() > 0):
+            (loader := Thread(target=import_module, args=[module])).start()
+            loader.join()

@@ -94,7 +94,7 @@ class Monitor:
         if self.stopping.solved:
             converged = converged | (now[self.stopping.solved] == 0)
         loss, ending = next(iter(now.values())), stalled | converged | (epoch >= limit)
-        is_uneventful = (loss < BLOW_UP * self.first_loss[rows]) & ~ending
+        is_uneventful = (np.abs(loss) < BLOW_UP * self.first_loss[rows]) & ~ending
         if not (goes_on := is_uneventful.all()):
             allowed = np.where(ending, WORSE, BLOW_UP) * self.first_loss[rows]
             diverged = ~np.isfinite(loss) | (loss > allowed)
@@ -185,7 +185,8 @@ class Monitor:
         def arrays(key: str) -> dict[str, np.ndarray]:
             return {name: values.cpu().numpy().copy() for name, values in state[key].items()}
 
-        self.kept[:] = self.kept.with_flat(state["weights"].to(self.kept.weights[0]))
-        self.status[:] = state["status"]
+        # The resumed rule lacks the networks that had stopped.
+        self.kept = self.kept.with_flat(state["weights"].to(self.kept.weights[0], copy=True))
+        self.status = np.array(state["status"], object)
         vars(self).update(arrays("arrays"))
         self.latest, self.kept_errors = arrays("latest"), arrays("kept_errors")

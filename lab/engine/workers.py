@@ -12,8 +12,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -25,8 +25,6 @@ import torch
 
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.models.compiled.kernel import adopt_kernels, own_kernels
-
-from .signals import signals_deferred
 
 T = TypeVar("T")
 Task = Callable[[], Any]
@@ -141,7 +139,7 @@ def _on_workers(
             ends[pipe]()  # the system frees its memory while the others work on
 
     with ExitStack() as stack:
-        with signals_deferred():
+        with _signals_deferred():
             ends = dict(_start_worker(tasks if CAN_FORK else (), stack) for _ in range(workers))
         pipes = list(ends)
         for pipe in pipes:
@@ -167,6 +165,21 @@ def _receive(pipe: Connection) -> tuple[str, Any]:
         return pickle.loads(pipe.recv_bytes())
     except (EOFError, OSError):
         raise OSError("a worker process died, perhaps out of memory: try fewer --jobs") from None
+
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Ctrl-C in the middle of a fork would strike the worker too, or be swallowed."""
+    caught: list[int] = []
+    numbers = signal.SIGINT, signal.SIGTERM
+    handlers = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for arrived in caught[:1]:
+            signal.raise_signal(arrived)
 
 
 def _start_worker(inherited: Sequence[Task], stack: ExitStack) -> tuple[Connection, Task]:

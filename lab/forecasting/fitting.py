@@ -4,9 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from perceptron_lab.datamodules.series import Series
-from perceptron_lab.datamodules.windows import (
-    Problem,
-)
+from perceptron_lab.datamodules.windows import Problem
 
 from . import model_choice
 from .assessment import median_best_epoch

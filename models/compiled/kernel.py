@@ -22,7 +22,7 @@ MOST_INSTRUCTIONS = 20_000
 MOST_WORK = 10**9
 """The operations in one native call, which Ctrl-C cannot interrupt: a fifth of a second."""
 MOST_KERNELS = 256
-"""Kept in memory, at about a megabyte each."""
+"""Kept in memory, at well under a megabyte each."""
 MOST_NETWORK_LANES = 16
 """Each step waits for the last, so a second register of networks comes cheaply."""
 REGISTERS = 4
@@ -60,6 +60,8 @@ def own_kernels() -> Kernels:
 
 
 def adopt_kernels(kernels: Kernels) -> None:
+    if len(_kernels) + len(kernels) > MOST_KERNELS:
+        forget_kernels()
     _kernels.update(kernels)
 
 
@@ -68,10 +70,7 @@ def forget_kernels() -> None:
 
 
 class Call:
-    """`function(*arguments, x, t)` on batches of X and T. Raises `Untraceable` if it cannot be.
-
-    It can be run again and again, while the arguments change only in their tensors' values.
-    """
+    """`function(*arguments, x, t)` on batches of X and T. Raises `Untraceable` if it cannot be."""
 
     def __init__(
         self,
@@ -87,15 +86,15 @@ class Call:
         require(P and N and T.shape == (P, outputs, N))
         inspection = Inspection((function, *arguments))
         behaviour = inspection.behaviour()
+        self.lasts = behaviour is True
+        """Our own code can be run again later. A user's may read a value that has changed."""
         self.pointers, runs, views = arranged(inspection.tensors, P)
         self.strides, sizes = [run.stride for run in runs], tuple(run.size for run in runs)
         ordered, lanes = ordered or size == 1, _lanes(P, size)
         layout = Layout(views, sizes, (inputs, outputs), size == 1, ordered, lanes)
         key = behaviour, inspection.key, layout
         if (kernel := _kernels.get(key, False)) is False:
-            if len(_kernels) >= MOST_KERNELS:
-                forget_kernels()
-            kernel = _kernels[key] = _compile(function, arguments, layout)
+            adopt_kernels({key: (kernel := _compile(function, arguments, layout))})
         if not isinstance(kernel, Kernel):
             raise Untraceable
         X, T = (X, T) if ordered else (_with_contiguous_rows(A) for A in (X, T))

@@ -28,6 +28,8 @@ MOST_OPERATIONS = 5000
 class Unknown:
     """A value that the traced code may hold but not use."""
 
+    __slots__ = ()  # so that `W.data = …` raises an exception, and is not lost
+
     def __bool__(self, *_: object) -> NoReturn:
         raise Untraceable
 
@@ -116,6 +118,8 @@ class Symbols(Unknown):
     """`value` is the formula of any one element. Until something needs the elements in a `place`,
     further operations only lengthen the formula, so that they all share one loop.
     """
+
+    __slots__ = ("axes", "is_mask", "place", "trace", "value")
 
     def __init__(
         self,

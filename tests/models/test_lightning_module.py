@@ -81,6 +81,20 @@ def test_a_resumed_fit_equals_an_unbroken_one(trainer, tmp_path, optimizer, batc
     torch.testing.assert_close(resumed, fit(12))
 
 
+def test_a_fit_resumes_from_any_epoch_however_many_networks_have_stopped(trainer, tmp_path):
+    def fit(callbacks=(), checkpoint=None):
+        module = lab.MLPModule((4,), seeds=4)
+        stopping = lab.PopulationEarlyStopping(patience=2, min_delta=0.02)
+        trainer(30, [stopping, *callbacks]).fit(module, DATA, ckpt_path=checkpoint)
+        return module.network.flat(), stopping.watch.ended_at
+
+    unbroken, ends = fit([ModelCheckpoint(tmp_path, "{epoch}", save_top_k=-1)])
+    assert ends.min() < ends.max() < 30
+    for epoch in set(ends):
+        resumed, _ = fit(checkpoint=tmp_path / f"epoch={epoch - 1}.ckpt")
+        torch.testing.assert_close(resumed, unbroken)
+
+
 @pytest.mark.parametrize("values", [WAVE, 1e9 + WAVE / 300, 1e-8 * WAVE])
 def test_errors_and_predictions_are_in_the_series_own_units(trainer, values):
     data, module = lab.SeriesDataModule(values, lags=3, horizon=2), lab.MLPModule(4, 3, seeds=2)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 import torch
 
 from perceptron_lab.datamodules.patterns import XOR, Patterns, generator
@@ -76,20 +77,37 @@ def test_a_smaller_set_beside_a_larger_one_trains_and_scores_as_it_does_alone():
     pd.testing.assert_frame_equal(padded.table[:1], alone.table, rtol=1e-4)
 
 
-def test_a_rule_that_replaces_its_matrices_is_measured_on_the_new_ones():
-    class Replacing(DeltaRule):
-        def step(self, X, T):
-            (W,) = self.network.weights
-            self.network.weights[0] = W - self.lr * (W @ X - T) @ X.mT
+class Replacing(DeltaRule):
+    def step(self, X, T):
+        (W,) = self.network.weights
+        self.network.weights[0] = W - self.lr * (W @ X - T) @ X.mT
 
-    patterns = Patterns(np.linspace(-1, 1, 20)[None], np.linspace(0, 1, 20)[None])
+
+class SettingData(DeltaRule):
+    def step(self, X, T):
+        (W,) = self.network.weights
+        W.data = W - self.lr * (W @ X - T) @ X.mT
+
+
+class Slowing(DeltaRule):
+    def converged(self):
+        self.lr = self.lr / 2
+        return super().converged()
+
+
+@pytest.mark.parametrize(("rule", "decline"), [(Replacing, 1), (SettingData, 1), (Slowing, 2)])
+def test_a_rule_may_replace_its_tensors_between_epochs(rule, decline):
+    x, t = np.linspace(-1, 1, 20)[None], np.linspace(0, 1, 20)[None]
+    start = initialise((1, 1), [0], output="linear")
     job = RuleJob(
-        labels=grid(lr=[0.01], seed=range(3)),
-        network=lambda rows: initialise((1, 1), rows["seed"], output="linear"),
-        data=lambda _: {"train": [patterns]},
-        rule=DeltaRule,
+        labels=grid(lr=[0.01], seed=[0]),
+        network=lambda _: start,
+        data=lambda _: {"train": [Patterns(x, t)]},
+        rule=rule,
         measures=REGRESSION,
         marks=range(6),
     )
-    usual, replaced = (train(one).curves for one in (job, replace(job, rule=Replacing)))
-    np.testing.assert_allclose(replaced["train_mse"], usual["train_mse"], rtol=1e-4)
+    W, X = start.flat().numpy(), np.vstack([x, np.ones(20)])
+    for epoch, mse in enumerate(train(job).curves["train_mse"][:, 0], start=1):
+        assert mse == pytest.approx(np.mean((W @ X - t) ** 2), rel=1e-4)
+        W = W - 0.01 / decline**epoch * (W @ X - t) @ X.T
