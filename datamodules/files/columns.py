@@ -147,7 +147,7 @@ def is_counter(table: Table, name: str) -> bool:
     cells = table.cells[name].head(SAMPLE)
     cells = cells[cells.map(looks_like).astype(bool)]
     if not may_be_one or len(cells) < 3:
-        return False
+        return bool(is_named and len(cells))
     if is_compact_date(cells):
         return True
     try:

@@ -84,7 +84,7 @@ def _reading_in_words(times: Times) -> str:
 
 def _grid(times: Times, values: np.ndarray, rows: np.ndarray) -> Grid:
     if len(values) < 2:
-        return Grid(values, Clock(), times)
+        return Grid(values, _clock_of_one(times) if len(values) else Clock(), times)
     if times.local[0] > times.local[-1]:
         times, values, rows = times.take(slice(None, None, -1)), values[::-1], rows[::-1]
     fits = list(_fits(times, values))
@@ -100,6 +100,14 @@ def _grid(times: Times, values: np.ndarray, rows: np.ndarray) -> Grid:
     series = np.full(fit.length, np.nan)
     series[fit.positions] = ordered
     return Grid(series, fit.clock, times)
+
+
+def _clock_of_one(times: Times) -> Clock:
+    """One time tells no step, but it does tell where a known series goes on."""
+    tick = _sorted(times.local if times.utc is None else times.utc, np.zeros(1))[0].item()
+    if isinstance(times.local, pd.DatetimeIndex):
+        return Clock("local" if times.utc is None else "utc", tick, DAY, zone=times.zone)
+    return Clock("duration" if isinstance(times.local, pd.TimedeltaIndex) else "number", tick)
 
 
 def _fits(times: Times, values: np.ndarray) -> Iterator[tuple[Fit, np.ndarray]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.datamodules.files.clock import Clock
 from perceptron_lab.datamodules.series import Series
 
 from .bands import Band, measure_band
@@ -14,6 +15,9 @@ from .classics.regimes import FEWEST_VALUES
 from .combination import Combination, Share
 from .model import Model
 from .rollout import is_stable
+
+MOST_GAPS = 0.2
+"""With more, rows have a step of their own, as weekdays have among days."""
 
 
 def band_for(combination: Combination, classics: Classics, unseen: int) -> Band:
@@ -44,9 +48,31 @@ def updated(model: Model, series: Series) -> Model:
     return replace(model, series=series, values=classics.values, combination=combination, band=band)
 
 
+def on_clock_of(old: Series, new: Series) -> Series:
+    """A few new rows show too little of their clock: a week hides that Sundays never occur.
+
+    So they take the old one, if their times follow each other on it. Otherwise they are unchanged.
+    """
+    present = np.flatnonzero(~np.isnan(new.values))
+    axis = old.clock.at(np.arange(_reach(old) + len(present)))
+    [places] = np.nonzero(axis.isin(new.clock.at(present)))
+    if new.clock == Clock() or not 0 < len(places) == len(present):
+        return new
+    if (length := np.ptp(places) + 1) - len(places) > max(1, MOST_GAPS * length):
+        return new
+    values = np.full(length, np.nan)
+    values[places - places[0]] = new.values[present]
+    return new._replace(values=values, clock=old.clock.starting_at(int(places[0])))
+
+
+def _reach(old: Series) -> int:
+    """The position before which new values have to begin, to continue these."""
+    return 3 * len(old.values) // 2
+
+
 def joined(old: Series, new: Series) -> Series:
     """If the new values begin within the old ones or soon after, the earlier ones are kept."""
-    times, reach = new.clock.at(np.arange(len(new.values))), 3 * len(old.values) // 2
+    times, reach = new.clock.at(np.arange(len(new.values))), _reach(old)
     [starts] = np.nonzero(old.clock.at(np.arange(reach)) == times[0])
     if not starts.any():
         return new

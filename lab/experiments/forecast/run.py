@@ -10,7 +10,7 @@ from perceptron_lab.datamodules.series import Series
 from perceptron_lab.forecasting import figures as draw
 from perceptron_lab.forecasting import loading, wording
 from perceptron_lab.forecasting.model import RECENT, Model
-from perceptron_lab.forecasting.updating import joined, updated
+from perceptron_lab.forecasting.updating import joined, on_clock_of, updated
 from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.reading import SeriesReading
 from perceptron_lab.settings import option
@@ -56,7 +56,9 @@ def _read(model: Model, file: Path, settings: Forecast) -> Series:
     stored = {name: value for name, value in model.options.items() if name in READING_FLAGS}
     reading = replace(settings, **{k: v for k, v in stored.items() if getattr(settings, k) is None})
     old, new = model.series, reading.read_series(file, usual=model.series.name).trimmed()
-    if not old.clock.same_step(new.clock):
+    if len(new.values) == 1 or not old.clock.same_step(new.clock):
+        new = on_clock_of(old, new)
+    if len(new.values) > 1 and not old.clock.same_step(new.clock):
         raise InputError(
             f"{file} has a step of {new.clock.pace()}, "
             f"and the model was fitted to {old.clock.pace()}"

@@ -78,6 +78,30 @@ def test_newer_values_join_the_old_across_an_autumn_clock_change(tmp_path, form,
             assert future["prediction"].to_numpy() == pytest.approx(wave[200:224], abs=0.1)
 
 
+HOURS = pd.date_range("2024-01-01", periods=1000, freq="h")
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.date_range("2024-01-01", periods=100, freq="B"),
+        pd.date_range("2015-01-31", periods=100, freq="ME"),
+        pd.date_range("2015-01-01", periods=100, freq="QS"),
+        HOURS[(HOURS.day_of_week < 6) & (HOURS.hour >= 9) & (HOURS.hour < 18)],
+        HOURS[:100].tz_localize("Asia/Tokyo"),
+        pd.RangeIndex(1900, 2000),
+    ],
+    ids=["weekdays", "month ends", "quarters", "shop hours", "offsets", "years"],
+)
+def test_a_few_new_rows_alone_give_what_the_whole_file_does(tmp_path, times):
+    series = pd.Series(np.random.default_rng(0).normal(size=len(times)).cumsum(), times, name="y")
+    end = len(times) - 12
+    model = fitted(tmp_path, series[:end])
+    for rows in 1, 2, 3, 10:
+        alone, whole = (continued(model, series.iloc[first : end + rows]) for first in (end, 0))
+        pd.testing.assert_frame_equal(alone, whole)
+
+
 def test_the_groundwork_runs_beside_lightnings_import_and_changes_nothing(tmp_path, henon):
     np.savetxt(tmp_path / "henon.txt", henon)
     program = """if True:
