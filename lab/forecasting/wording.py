@@ -18,7 +18,7 @@ def describe(model: Model) -> dict[str, str]:
         return {}
     findings = {"ignored": _ignored(model)}
     if model.combination.share.weight.min() < 1 - LEAST_NAMED:  # or the classics have no say
-        findings |= {"seasons": _seasons(classics), "shifts": _shifts(model, classics)}
+        findings |= {"seasons": _seasons(model, classics), "shifts": _shifts(model, classics)}
     findings["methods"] = _methods(model)
     return {name: text for name, text in findings.items() if text}
 
@@ -34,11 +34,16 @@ def weights_table(model: Model) -> pd.DataFrame:
     return table.assign(networks=share.at(ahead)).reset_index(names="step")
 
 
-def _seasons(classics: Blend) -> str:
-    if not classics.periods:
-        return "No season is used."
+def _seasons(model: Model, classics: Blend) -> str:
     lengths = " and ".join(f"{period:,.6g}" for period in classics.periods)
-    return f"{'Seasons' if len(classics.periods) > 1 else 'A season'} of {lengths} steps."
+    text = f"{'Seasons' if len(classics.periods) > 1 else 'A season'} of {lengths} steps."
+    sentences = [text if classics.periods else "No season is used."]
+    for period in () if model.options.get("season") else model.series.clock.seasons():
+        if period < len(model.values) < (needed := 2 * int(period)):
+            sentences.append(
+                f"A season of {period:,.6g} steps would need {needed:,} values to show."
+            )
+    return " ".join(sentences)
 
 
 def _ignored(model: Model) -> str:
@@ -54,6 +59,9 @@ def _shifts(model: Model, classics: Blend) -> str:
     members = [member.adjustment for member in classics.members]
     heaviest = classics.adjustments[np.bincount(members, classics.weights.mean(1)).argmax()]
     changes = np.diff(heaviest.shifts)
+    places = np.flatnonzero(changes)
+    is_spike = (np.diff(places) <= 2) & (changes[places[1:]] * changes[places[:-1]] < 0)
+    changes[places[1:][is_spike]] = changes[places[:-1][is_spike]] = 0
     sizes = {
         classics.start + at + 1: (
             f"{np.expm1(changes[at]):+.0%}" if heaviest.multiplies else f"{changes[at]:+.4g}"

@@ -46,6 +46,8 @@ class Adjustment(NamedTuple):
     def _at(self, positions: np.ndarray) -> np.ndarray:
         fitted, beyond = self.seasonal + self.shifts, positions - len(self.seasonal)
         coming = sum(season.after(beyond) for season in self.seasons)
+        if len(self.seasons) > 1:  # two seasons may each hold the same peak
+            coming = np.clip(coming, self.seasonal.min(), self.seasonal.max())
         return np.where(beyond < 0, fitted.take(positions, mode="clip"), coming)
 
 

@@ -89,14 +89,23 @@ def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple
     filled = seasonal[0].filled(used)
     # Growth that has ended still tells of the seasons, but would mislead the methods.
     course, least = seasonal[0].removed(filled), max(2 * longest, FEWEST_FOR_TREND)
-    grown = regimes.plateau(course, 2 * longest) or regimes.inflection(course, least)
+    course = course[: np.flatnonzero(~np.isnan(used))[-1] + 1]  # a gap at the end is no plateau
+    flat = regimes.plateau(course, 2 * longest)
+    slowed = 0 if flat else regimes.inflection(course)
+    grown = flat or min(slowed, max(0, len(course) - least))
     start, filled, seasonal = start + grown, filled[grown:], [a.since(grown) for a in seasonal]
     plain = seasonal[0].without_seasons()
     settled = len(filled) >= FEWEST_FOR_TREND and is_settled(seasonal[0].removed(filled))
 
     members, priors = [], []
     for index, adjustment in enumerate(seasonal):
-        for name, prior, method in _on_adjusted(adjustment.removed(filled), periods, settled):
+        adjusted = adjustment.removed(filled)
+        entries = (
+            _on_slowing(adjusted[slowed - grown :])
+            if slowed
+            else _on_adjusted(adjusted, periods, settled)
+        )
+        for name, prior, method in entries:
             members.append(Member(name, index, method))
             priors.append(prior / len(seasonal))
     for name, prior, method in _on_unadjusted(plain.removed(filled), periods):
@@ -105,6 +114,7 @@ def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple
 
     furthest = min(len(filled) // 3, max(FURTHEST, longest))
     first = start + max(longest, min(3, len(filled) // 2))
+    values = np.where(np.resize(closed, len(values)), 0 * values, values)  # if it opened once
     test = Backtest.of(values, first, furthest)
     if not len(test.ahead):  # the few values that are used have gaps between them
         test = Backtest.of(bridged(values), first, furthest)
@@ -150,6 +160,13 @@ def _on_adjusted(values: np.ndarray, periods: Sequence[float], settled: bool) ->
         yield "straight line", 0.03, methods.line(values)
         if regimes.compounds(values):
             yield "steady growth", 10, methods.in_logs(methods.line, values)
+
+
+def _on_slowing(values: np.ndarray) -> Entries:
+    """The other methods would take up the average pace again."""
+    yield "last value", 1, methods.LastSeason(1)
+    most = regimes.damping(values)
+    yield "damped trend", 10, methods.damped_trend(values, dampings=(most**2, most))
 
 
 def _on_unadjusted(values: np.ndarray, periods: Sequence[float]) -> Entries:

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 NEVER_CLOSED = np.zeros(1, bool)
-FEWEST_CYCLES = 4
+FEWEST_CYCLES, FEWEST_LATELY = 4, 3
+"""The zeros that close a place: one that never opened, and one that was SELDOM zero before."""
+SELDOM = 0.05
 MORE = 0.05
 """A longer season must close this much more of the time, as weekends do besides nights."""
 
@@ -19,11 +21,21 @@ def closed_places(values: np.ndarray, periods: Sequence[float]) -> np.ndarray:
     for period in sorted(int(p) for p in periods if p % 1 == 0):
         cycles = np.append(values, np.full(-len(values) % period, np.nan)).reshape(-1, period)
         closed = ((cycles == 0).sum(0) >= FEWEST_CYCLES) & ~(np.abs(cycles) > 0).any(0)
+        closed |= _lately_closed(cycles, values)
         are_rare_sales = 2 * (cycles[:, ~closed] == 0).sum() >= cycles[:, ~closed].size
         stays_open = (~closed & np.roll(~closed, 1)).any()  # or too little is left for a season
         if closed.mean() > best.mean() + MORE * best.any() and stays_open and not are_rare_sales:
             best = closed
     return best
+
+
+def _lately_closed(cycles: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The places that used to be open, and were zero in the last few cycles while most were not."""
+    is_since = np.logical_and.accumulate(~(np.abs(cycles[::-1]) > 0))[::-1]
+    zeros, earlier = cycles == 0, (~is_since).sum(0)
+    used_to_open = (earlier >= FEWEST_CYCLES) & ((zeros & ~is_since).sum(0) <= SELDOM * earlier)
+    goes_on = np.mean(values[-cycles.shape[1] :] == 0) < 0.5
+    return used_to_open & ((zeros & is_since).sum(0) >= FEWEST_LATELY) & goes_on
 
 
 def only_open(values: np.ndarray, closed: np.ndarray) -> np.ndarray:

@@ -15,6 +15,8 @@ from .periods import COMMON, find_periods, fits
 
 ANY_PERIOD = 10_000
 """The length of season that is allowed for where the calendar names none."""
+MOSTLY_IDLE = 0.7
+"""A season blurs a series that rests for this share of the time, and each sale would stand out."""
 
 
 class Classics(NamedTuple):
@@ -34,9 +36,10 @@ def fit_classics(
 ) -> Classics:
     """Periods that are `given` are taken without a test, as far as two cycles of them fit."""
     values = np.where(oddities.stuck(values), np.nan, values)
-    for oddity in oddities.outage, oddities.burst, oddities.closure:
-        values[oddity(values)] = np.nan
     candidates = calendar if given is None else given
+    is_open = ~np.resize(closed_places(values, candidates or COMMON), len(values))
+    for oddity in oddities.outage, oddities.burst, oddities.closure:
+        values[oddity(values) & is_open] = np.nan
     launch = regimes.launch(values)
     candidates = [p for p in candidates if fits(p, values[max(launch, newest(values, [p])) :])]
     start = max(launch, newest(values, candidates or [ANY_PERIOD]))
@@ -64,6 +67,8 @@ def _spikes_beside(
 
     It has to show whether they add or multiply: the wrong kind leaves peaks of its own.
     """
+    if np.mean(values == np.nanmin(values)) > MOSTLY_IDLE:
+        return np.zeros(len(values), bool)
     rest = values - fit_adjustment(values, periods, multiplies=False).seasonal
     recurring = [*recurring, *oddities.spacings(rest)]
     marks = oddities.spikes(rest, recurring, original)

@@ -79,9 +79,9 @@ class LastSeason(NamedTuple):
 Method = Smoothing | Autoregression | LastSeason
 
 
-def damped_trend(values: np.ndarray) -> Smoothing:
+def damped_trend(values: np.ndarray, dampings: tuple[float, float] = (0.9, 0.98)) -> Smoothing:
     """Its trend has to adapt and to last, or it would only repeat the other methods."""
-    bounds = {"smoothing_trend": (0.02, 0.9), "damping_trend": (0.9, 0.98)}
+    bounds = {"smoothing_trend": (0.02, 0.9), "damping_trend": dampings}
     fitted = _ets(values, bounds, trend="add", damped_trend=True)
     names = "smoothing_level smoothing_trend damping_trend initial_level initial_trend"
     return Smoothing(*(fitted[name] for name in names.split()))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import median_filter
+from scipy.ndimage import distance_transform_cdt, median_filter
 
 from perceptron_lab.forecasting.backtest import bridged
 
@@ -33,7 +33,7 @@ def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -
 
     A peak that the `original` series repeats a period earlier or later belongs to its season.
     """
-    at, bumps = np.flatnonzero(np.abs(_bumps(values)) > _jump_size(values)), _bumps(original)
+    at, bumps = np.flatnonzero(_stands_out(values)), _bumps(original)
     for period in periods:
         for other in np.floor(period), np.ceil(period), -np.floor(period), -np.ceil(period):
             partners = at + int(other)
@@ -48,7 +48,7 @@ def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -
 
 def spacings(values: np.ndarray) -> list[int]:
     """The distances at which spikes follow each other twice in a row: they may be a season's."""
-    bumps = np.abs(_bumps(values)) > _jump_size(values)
+    bumps = _stands_out(values)
     distances = np.diff(np.flatnonzero(bumps & ~np.roll(bumps, 1)))
     return np.unique(distances[1:][np.abs(np.diff(distances)) <= 1])[:MOST_SPACINGS].tolist()
 
@@ -118,11 +118,22 @@ def jumps(values: np.ndarray) -> np.ndarray:
 
 
 def _level(values: np.ndarray) -> np.ndarray:
-    return median_filter(bridged(values), 5, mode="mirror")
+    """Over the values that are present, since a bridge across a gap would lead up to a spike."""
+    level, present = values.copy(), ~np.isnan(values)
+    level[present] = median_filter(values[present], 5, mode="mirror")
+    return bridged(level)
 
 
 def _bumps(values: np.ndarray) -> np.ndarray:
     return values - _level(values)
+
+
+def _stands_out(values: np.ndarray) -> np.ndarray:
+    """Far from the level. A value that a gap cuts off from the others may have drifted there."""
+    height, size = np.abs(_bumps(values)), _jump_size(values)
+    if not (is_ordinary := height <= size).any():
+        return is_ordinary
+    return height > size * distance_transform_cdt(~is_ordinary).clip(1)
 
 
 def _jump_size(values: np.ndarray) -> np.ndarray:

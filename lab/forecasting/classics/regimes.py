@@ -17,6 +17,8 @@ FLAT, STALLED, STEEPEST = 1.3, 4, 14
 by STALLED of its deviations on average, and once by STEEPEST."""
 STRETCHES = 10
 """The parts of a series whose means show how its pace has changed."""
+SLOWED = 0.6
+"""Of its highest pace, an S-curve keeps more than this share nearby, and less at both ends."""
 
 
 def shifts(values: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -87,19 +89,27 @@ def plateau(values: np.ndarray, least: int) -> int:
     return 0
 
 
-def inflection(values: np.ndarray, least: int) -> int:
-    """Where an S-curve was steepest, if it has slowed ever since, for `least` values; or 0."""
+def inflection(values: np.ndarray) -> int:
+    """Where a smooth S-curve was steepest, if it has slowed ever since; or 0."""
     size = len(values) // STRETCHES
     if size < FEW:
         return 0
     paces = np.diff(values[-size * STRETCHES :].reshape(STRETCHES, size).mean(1))
     paces *= np.sign(paces.sum())
-    since, noise = paces[paces.argmax() :], np.diff(values, 2).std() / np.sqrt(6)
-    keeps_slowing = (np.diff(since) < noise).all() and since[-1] < since[0] / 4
-    never_turned = paces.min() > -noise
-    is_clear = since[0] > STEEPEST * noise and FEW <= len(since) < len(paces) and never_turned
-    length = size * len(since)
-    return len(values) - length if keeps_slowing and is_clear and length >= least else 0
+    peak, noise = int(paces.argmax()), np.diff(values, 2).std() / np.sqrt(6)
+    until, since = paces[: peak + 1], paces[peak:]
+    if len(until) < 2 or len(since) < FEW or since[0] < STEEPEST * noise:
+        return 0
+    has_one_peak = min(*np.diff(until), *-np.diff(since), *paces) > -noise
+    is_round = min(until[-2], since[1]) > SLOWED * since[0] > max(until[0], since[-1])
+    return len(values) - size * len(since) if has_one_peak and is_round else 0
+
+
+def damping(values: np.ndarray) -> float:
+    """The factor by which the pace has lately fallen in each step."""
+    size = len(values) // 4
+    earlier, later = np.diff(values[-3 * size :].reshape(3, size).mean(1))
+    return float(np.clip(later / (earlier or np.inf), 0.1, 0.9) ** (1 / size))
 
 
 def compounds(values: np.ndarray) -> bool:

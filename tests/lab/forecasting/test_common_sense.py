@@ -211,9 +211,51 @@ def test_spikes_make_no_season_and_do_not_hide_each_other(places):
     assert band(values, 100, "D")[0] == pytest.approx(50, abs=3)
 
 
-def test_an_s_curve_that_is_levelling_off_does_not_speed_up_again():
-    path, *_ = band(98 / (1 + np.exp((32 - np.arange(60)) / 7)) + noise(60, 0.5), 24)
-    assert path == pytest.approx(98, rel=0.12)
+@pytest.mark.parametrize(("length", "width"), [(60, 7), (56, 8), (150, 18), (400, 40)])
+def test_an_s_curve_that_is_levelling_off_does_not_speed_up_again(length, width):
+    truth = 98 / (1 + np.exp((0.53 * length - np.arange(length + 24)) / width))
+    path, *_ = band(truth[:length] + noise(length, 0.5), 24)
+    assert path == pytest.approx(truth[length:], rel=0.06)
+
+
+@pytest.mark.parametrize("after", [0, 1, 30])
+def test_a_spike_right_after_a_gap_does_not_move_the_forecast(after):
+    values = 50 + noise(200, 2)
+    values[-after - 10 : -after - 1], values[-after - 1] = np.nan, 400
+    path, lower, upper = band(values, 10, "D")
+    assert path == pytest.approx(50, abs=3)
+    assert upper - lower == pytest.approx(8, abs=4)
+
+
+def test_a_trend_that_goes_on_across_a_gap_makes_no_spike():
+    values = 3 * np.arange(100.0) + noise(100, 0.5)
+    values[80:99] = np.nan
+    assert not len(fitted(values).model.ignored)
+
+
+@pytest.mark.parametrize("weeks", [3, 12])
+def test_a_day_on_which_a_shop_no_longer_opens_is_forecast_as_closed(weeks):
+    truth = np.tile([80.0, 76, 80, 84, 104, 128, 48], 42)
+    truth[7 * (40 - weeks) + 5 :: 7] = 0
+    path, lower, upper = band(truth[:280] + noise(280, 4) * (truth[:280] > 0), 14, "D")
+    assert path == pytest.approx(truth[280:], abs=6)
+    assert (upper - lower < 25).all()
+
+
+def test_rare_events_are_no_spikes():
+    values = np.zeros(200)
+    values[[28, 47, 63, 82, 152, 194, 199]] = 1, 2, 1, 1, 1, 1, 1
+    assert not len(fitted(values, "D").model.ignored)
+
+
+def test_two_seasons_do_not_both_add_the_same_peak():
+    days = pd.date_range("2021-01-01", periods=730)
+    assert band(100 + 900 * (days.day == 1) + noise(730, 10), 70, "D")[0].max() < 1200
+
+
+def test_it_says_when_a_series_is_too_short_for_its_year():
+    forecaster = fitted(wave(550, 365.25) + noise(550, 0.2), "D")
+    assert "365.25 steps would need 730 values" in forecaster.result_.findings["seasons"]
 
 
 @pytest.mark.parametrize(("ceiling", "since"), [(100, 5), (640, 10)])
