@@ -17,8 +17,12 @@ FLAT, STALLED, STEEPEST = 1.3, 4, 14
 by STALLED of its deviations on average, and once by STEEPEST."""
 STRETCHES = 10
 """The parts of a series whose means show how its pace has changed."""
+CLEAR_PACE = 12
+"""In deviations of the noise: the least that an S-curve moves in its steepest stretch."""
+STIRRED = 0.02
+"""A curve begins where it has first moved by this share of its range."""
 SLOWED = 0.6
-"""Of its highest pace, an S-curve keeps more than this share nearby, and less at both ends."""
+"""Of its highest pace, an S-curve keeps more than this share nearby, and less at its end."""
 
 
 def shifts(values: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -91,18 +95,20 @@ def plateau(values: np.ndarray, least: int) -> int:
 
 def inflection(values: np.ndarray) -> int:
     """Where a smooth S-curve was steepest, if it has slowed ever since; or 0."""
-    size = len(values) // STRETCHES
-    if size < FEW:
+    begins = int(np.argmax(np.abs(values - values[0]) > STIRRED * np.ptp(values)))
+    edges = np.linspace(begins, len(values), STRETCHES + 1)
+    if (size := edges[1] - begins) < FEW:
         return 0
-    paces = np.diff(values[-size * STRETCHES :].reshape(STRETCHES, size).mean(1))
+    sums = np.interp(edges, np.arange(len(values) + 1), np.append(0, np.cumsum(values - values[0])))
+    paces = np.diff(sums, 2) / size  # from the mean of one stretch to that of the next
     paces *= np.sign(paces.sum())
     peak, noise = int(paces.argmax()), np.diff(values, 2).std() / np.sqrt(6)
     until, since = paces[: peak + 1], paces[peak:]
-    if len(until) < 2 or len(since) < FEW or since[0] < STEEPEST * noise:
+    if len(until) < 2 or len(since) < FEW or since[0] < CLEAR_PACE * noise:
         return 0
     has_one_peak = min(*np.diff(until), *-np.diff(since), *paces) > -noise
-    is_round = min(until[-2], since[1]) > SLOWED * since[0] > max(until[0], since[-1])
-    return len(values) - size * len(since) if has_one_peak and is_round else 0
+    is_round = min(until[-2], since[1]) > SLOWED * since[0] > since[-1] and until[0] < since[0] / 2
+    return round(edges[peak + 1]) if has_one_peak and is_round else 0
 
 
 def damping(values: np.ndarray) -> float:

@@ -211,11 +211,13 @@ def test_spikes_make_no_season_and_do_not_hide_each_other(places):
     assert band(values, 100, "D")[0] == pytest.approx(50, abs=3)
 
 
-@pytest.mark.parametrize(("length", "width"), [(60, 7), (56, 8), (150, 18), (400, 40)])
-def test_an_s_curve_that_is_levelling_off_does_not_speed_up_again(length, width):
-    truth = 98 / (1 + np.exp((0.53 * length - np.arange(length + 24)) / width))
-    path, *_ = band(truth[:length] + noise(length, 0.5), 24)
-    assert path == pytest.approx(truth[length:], rel=0.06)
+@pytest.mark.parametrize(
+    ("length", "middle", "width"), [(60, 32, 7), (56, 30, 8), (150, 80, 18), (400, 300, 25)]
+)
+def test_an_s_curve_that_is_levelling_off_does_not_speed_up_again(length, middle, width):
+    truth = 98 / (1 + np.exp((middle - np.arange(length + 100)) / width))
+    path, *_ = band(truth[:length] + noise(length, 0.5), 100)
+    assert path == pytest.approx(truth[length:], rel=0.08)
 
 
 @pytest.mark.parametrize("after", [0, 1, 30])
