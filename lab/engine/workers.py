@@ -199,6 +199,8 @@ def _serve(inherited: Sequence[Task], pipe: Connection) -> None:
     """A worker's life. It leaves signals to the parent, and does not outlive it."""
     gc.freeze()  # the parent's garbage, with its finalisers, is not ours to collect
     torch.set_num_threads(1)  # OpenMP's threads do not survive a fork: using them would hang
+    # Nor does CUDA, whose random state Lightning reads even when it trains on the CPU.
+    vars(torch.cuda)["is_available"] = lambda: False
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if inherited:  # a fork holds the parent's end of its own pipe, so it would never see it close
         threading.Thread(target=_exit_with_parent, daemon=True).start()
