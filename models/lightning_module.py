@@ -53,7 +53,6 @@ class MLPModule(LightningModule):
         updates: int = 1,
     ):
         super().__init__()
-        # As plain types, which a checkpoint can hold without pickled code.
         layers, weight_decay = np.ravel(layers).tolist(), np.asarray(weight_decay, float).tolist()
         seeds = np.ravel(range(seeds) if isinstance(seeds, int | np.integer) else seeds).tolist()
         self.inputs, self.updates = inputs, updates = int(inputs), int(updates)
@@ -64,11 +63,14 @@ class MLPModule(LightningModule):
             raise ValueError("weight_decay must be at least 0: one number, or one for each seed")
         if activation not in HIDDEN_UNITS:
             raise ValueError(f"activation must be {' or '.join(HIDDEN_UNITS)}, not {activation!r}")
-        self.lr = lr = rate_for(optimizer, sizes, lr)
+        self.lr = rate_for(optimizer, sizes, lr)
+        self.optimizer, self.weight_decay, self.activation = optimizer, weight_decay, activation
         self.save_hyperparameters()
+        for name, value in self.hparams.items():  # a checkpoint holds no pickled code
+            if isinstance(value, np.ndarray | np.generic | range):
+                self.hparams[name] = np.asarray(value).tolist()
         self.automatic_optimization = False
-        self.activation = activation
-        start = initialise(sizes, self.hparams["seeds"], activation, "linear")
+        start = initialise(sizes, np.ravel(seeds), activation, "linear")
         self.weights = nn.ParameterList(nn.Parameter(W, requires_grad=False) for W in start.weights)
         self.register_buffer("trained", torch.tensor(False))
         self.register_buffer("sound", torch.ones(len(start), dtype=torch.bool))
@@ -97,8 +99,9 @@ class MLPModule(LightningModule):
         return mean[:, None].to(x.device, x.dtype if x.is_floating_point() else torch.float32)
 
     def configure_optimizers(self) -> RuleOptimizer:
-        name, decay = self.hparams["optimizer"], self.hparams["weight_decay"]
-        self.rule = make_optimiser(name, self.network, self.lr or 1.0, decay)
+        if self.weights[0].dtype not in (torch.float32, torch.float64):
+            raise ValueError(f"these networks cannot learn in {self.dtype}: use precision=32 or 64")
+        self.rule = make_optimiser(self.optimizer, self.network, self.lr or 1.0, self.weight_decay)
         return RuleOptimizer(self.parameters(), self.rule, self.lr or 1.0)
 
     def training_step(self, batch: Batch) -> None:
@@ -161,6 +164,8 @@ class MLPModule(LightningModule):
                 f"this module takes rows of {self.inputs} inputs with one target each, not inputs "
                 f"of shape {tuple(x.shape)}: set `inputs` to the number of lags"
             )
+        if x.ndim == 3 and len(x) not in (1, len(self.sound)):
+            raise ValueError(f"the data is for {len(x)} networks: give the module as many `seeds`")
         x = torch.atleast_2d(x).cpu().double()
         y = y.cpu().double().reshape(*x.shape[:-1], 1)
         return self.standardiser @ torch.cat((x, torch.ones_like(y), y), -1).mT

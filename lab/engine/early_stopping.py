@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container
+from itertools import islice
 from typing import Any, cast
 
 import torch
@@ -44,10 +45,25 @@ class PopulationEarlyStopping(EarlyStopping):
         if self._resumed:
             self.watch.load_state(self._resumed)
             trainer.should_stop |= self.watch.finished
-        elif trainer.num_training_batches == 1:
-            # Divergence is judged against the first loss, which is cheap to get for a whole batch.
+        else:
+            module.sound.fill_(True)
+            self._review_start(trainer, module)
+
+    def _review_start(self, trainer: Trainer, module: MLPModule) -> None:
+        """Weights that an earlier fit left may stay the best. And divergence is judged against
+        the first loss, which is cheap to get from one batch.
+        """
+        val = torch.full([len(module.sound)], math.inf, dtype=torch.float64)
+        if module.trained and trainer.val_dataloaders is not None:
+            batches = islice(trainer.val_dataloaders, int(trainer.num_val_batches[0]))
+            sets = [module.patterns(batch) for batch in batches]
+            val = module.errors(*(torch.cat(parts, 2) for parts in zip(*sets, strict=True)))
+        if trainer.num_training_batches == 1:
             loss = module.errors(*module.patterns(next(iter(trainer.train_dataloader or ()))))
-            self.review(0, math.inf, loss, torch.full_like(loss, torch.inf))
+            self.review(trainer.current_epoch, math.inf, loss, val)
+        elif val.isfinite().any():
+            self.review(trainer.current_epoch, math.inf, val, val)
+        trainer.should_stop |= self.watch.finished
 
     def start_watching(self, module: MLPModule, snapshots: Container[int] = ()) -> None:
         module.on_train_start()  # Lightning would call it after us, and it settles the units
@@ -68,8 +84,8 @@ class PopulationEarlyStopping(EarlyStopping):
             math.inf if endless else cast(int, trainer.max_epochs),
         )
         now = self.review(epoch, limit, module.epoch_errors("train"), module.epoch_errors("val"))
-        if len(module.rule.rows) < len(now.running) and not trainer.barebones:
-            self._settle(module, torch.from_numpy(self.watch.status != Status.EPOCH_LIMIT))
+        if not now.running.all():  # before a checkpoint of this epoch is saved
+            self._settle(module, torch.from_numpy(~now.running))
         if self.watch.finished:
             self.stopped_epoch, trainer.should_stop = trainer.current_epoch, True
 

@@ -81,6 +81,7 @@ class Call:
         size: int,
         ordered: bool = False,
     ):
+        require(not torch.jit.is_tracing())  # an export would miss what native code does
         require(is_plain(X) and is_plain(T) and X.ndim == T.ndim == 3)
         (P, inputs, N), (_, outputs, _) = X.shape, T.shape
         require(P and N and T.shape == (P, outputs, N))

@@ -95,6 +95,72 @@ def test_a_fit_resumes_from_any_epoch_however_many_networks_have_stopped(trainer
         torch.testing.assert_close(resumed, unbroken)
 
 
+SHORT = lab.MackeyGlassDataModule(noise=0.09, rows=300)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_second_fit_keeps_the_first_ones_weights_if_they_stay_the_best(trainer, batched):
+    module, [rows] = lab.MLPModule(), SHORT.train_dataloader()
+    trainer(30, [lab.PopulationEarlyStopping()]).fit(module, SHORT)
+    before = mse(module, SHORT.val_dataloader())
+    train = DataLoader(TensorDataset(*rows), 100) if batched else SHORT.train_dataloader()
+    trainer(5, [lab.PopulationEarlyStopping()]).fit(module, train, SHORT.val_dataloader())
+    assert mse(module, SHORT.val_dataloader()) <= before
+
+
+def test_the_checkpoint_of_the_last_epoch_has_the_best_weights(trainer, tmp_path):
+    module, saver = lab.MLPModule(seeds=3), ModelCheckpoint(tmp_path)
+    trainer(20, [lab.PopulationEarlyStopping(), saver]).fit(module, SHORT)
+    saved = lab.MLPModule.load_from_checkpoint(saver.best_model_path, map_location="cpu")
+    assert torch.equal(saved.network.flat(), module.network.flat())
+
+
+def test_a_lower_rate_rescues_a_module_that_diverged(trainer):
+    module = lab.MLPModule(optimizer="sgd", lr=0.05, seeds=2)
+    trainer(5, [lab.PopulationEarlyStopping()]).fit(module, SHORT)
+    before, module.lr = mse(module, SHORT.val_dataloader()), 30
+    with pytest.raises(FloatingPointError):
+        trainer(30, [lab.PopulationEarlyStopping()]).fit(module, SHORT)
+    module.lr = 0.05
+    trainer(30, [lab.PopulationEarlyStopping()]).fit(module, SHORT)
+    assert mse(module, SHORT.val_dataloader()) < before
+
+
+class Doubled(lab.MLPModule):
+    def __init__(self, seeds=1, note="", **options):
+        super().__init__(seeds=2 * seeds, **options)
+
+
+def test_a_subclass_may_add_and_change_arguments(trainer, tmp_path):
+    module, run = Doubled(np.int64(3), layers=np.array([4])), trainer(2)
+    run.fit(module, SHORT)
+    run.save_checkpoint(tmp_path / "own.ckpt")
+    loaded = Doubled.load_from_checkpoint(tmp_path / "own.ckpt", "cpu", weights_only=True)
+    assert len(loaded.network) == 6 and torch.equal(loaded.network.flat(), module.network.flat())
+
+
+def test_another_optimiser_at_loading_gets_its_own_default_rate(trainer, tmp_path):
+    (run := trainer()).fit(lab.MLPModule(optimizer="adam"), SHORT)
+    run.save_checkpoint(tmp_path / "adam.ckpt")
+    for name in "lm", "sgd":
+        loaded = lab.MLPModule.load_from_checkpoint(tmp_path / "adam.ckpt", optimizer=name)
+        assert loaded.lr == lab.MLPModule(optimizer=name).lr
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_traced_module_predicts_as_the_module_does():
+    module, x = lab.MLPModule(seeds=2), torch.rand(7, 5)
+    traced = module.to_torchscript(method="trace", example_inputs=torch.rand(7, 5))
+    torch.testing.assert_close(traced(x), module(x))
+
+
+def test_data_for_other_networks_and_half_precision_are_refused_by_name(trainer):
+    with pytest.raises(ValueError, match="for 3 networks"):
+        trainer().fit(lab.MLPModule(), lab.MackeyGlassDataModule(noise=0.1, seed=[0, 1, 2]))
+    with pytest.raises(ValueError, match="precision"):
+        trainer(precision="bf16-true").fit(lab.MLPModule(), SHORT)
+
+
 @pytest.mark.parametrize("values", [WAVE, 1e9 + WAVE / 300, 1e-8 * WAVE])
 def test_errors_and_predictions_are_in_the_series_own_units(trainer, values):
     data, module = lab.SeriesDataModule(values, lags=3, horizon=2), lab.MLPModule(4, 3, seeds=2)
