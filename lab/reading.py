@@ -61,14 +61,15 @@ class SeriesReading(Reading):
         Flag("the columns that give the time, or none; COLUMN=dmy, mdy or ymd orders its dates"),
     ] = None
 
-    def read_series(self, path: Path, usual: str | None = None) -> "Series":
-        """`usual` is the column to take if none is asked for and the file has it."""
+    def read_series(self, path: Path, usual: str | None = None, usual_order: str = "") -> "Series":
+        """The usual column and order of dates apply if none is asked for, and the file allows."""
         from perceptron_lab.datamodules.files.series_file import read_series
 
         return read_series(
             path,
             self.column,
             usual,
+            usual_order,
             time=self.time,
             sheet=self.sheet,
             missing=self.missing,

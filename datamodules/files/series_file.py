@@ -27,6 +27,8 @@ class Series(NamedTuple):
     name: str | None = None
     notes: tuple[str, ...] = ()
     """Sentences on how it was read: the sheet, the time columns, codes for missing values."""
+    order: str = ""
+    """Such as "dmy", if its dates are written in a way that has several orders."""
 
     def trimmed(self) -> "Series":
         """From the first value to the last, without empty cells before or after."""
@@ -55,13 +57,16 @@ def read_series(
     source: Path | pd.DataFrame,
     column: str | None = None,
     usual: str | None = None,
+    usual_order: str = "",
     *,
     time: Sequence[str] | None = None,
     sheet: str | None = None,
     missing: Sequence[str] | None = None,
     where: Sequence[str] | None = None,
 ) -> Series:
-    """`usual` is the column to take if none is asked for and the file has it."""
+    """`usual` is the column to take if none is asked for and the file has it. Likewise
+    `usual_order`, if the dates can be read in it.
+    """
     table = read_table(source, sheet, missing, where, wanted=column or usual)
     if len(table.cells) > MAX_LENGTH:
         raise InputError(f"the table has more than the limit of {MAX_LENGTH:,} rows")
@@ -81,13 +86,14 @@ def read_series(
 
     values, on_codes = without_codes(table.numbers(name).to_numpy(), missing, name)
     if candidates:
-        columns, grid = _on_the_one_axis(table, candidates, order, values, name)
-        values, clock, on_times = grid.values, grid.clock, _where_the_times_are(columns, grid)
+        columns, grid = _on_the_one_axis(table, candidates, order, usual_order, values, name)
+        series = Series(grid.values, grid.clock, order=grid.times.order)
+        on_times = _where_the_times_are(columns, grid)
     else:
-        columns, values, clock = [], _with_empty_rows(table, values), Clock()
+        columns, series = [], Series(_with_empty_rows(table, values))
         on_times = "The rows are taken as equal steps, oldest first."
     notes = (*table.notes, on_times, *_on_other_columns(table, name, columns), *on_codes)
-    return Series(values, clock, None if is_unnamed(name) else name, notes)
+    return series._replace(name=None if is_unnamed(name) else name, notes=notes)
 
 
 def _where_the_times_are(columns: list[str], grid: Grid) -> str:
@@ -116,13 +122,21 @@ def _with_empty_rows(table: Table, values: np.ndarray) -> np.ndarray:
 
 
 def _on_the_one_axis(
-    table: Table, candidates: list[list[str]], order: str | None, values: np.ndarray, name: str
+    table: Table,
+    candidates: list[list[str]],
+    order: str | None,
+    usual_order: str,
+    values: np.ndarray,
+    name: str,
 ) -> tuple[list[str], Grid]:
     """Several columns of dates may do, if they put the values in the same places."""
     grids, errors = [], []
     for columns in candidates:
         try:
             readings = time_readings(table, columns, order)
+            readings = [
+                one for one in readings if usual_order and one.order == usual_order
+            ] or readings
             grids.append(
                 (columns, best_grid(readings, values, table.cells.index.to_numpy(), columns[0]))
             )

@@ -71,14 +71,23 @@ def _reach(old: Series) -> int:
 
 
 def joined(old: Series, new: Series) -> Series:
-    """If the new values begin within the old ones or soon after, the earlier ones are kept."""
-    times, reach = new.clock.at(np.arange(len(new.values))), _reach(old)
-    [starts] = np.nonzero(old.clock.at(np.arange(reach)) == times[0])
-    if not starts.any():
+    """If the new values begin within the old ones or soon after, the old ones fill in the rest."""
+    if new.clock == Clock():
+        return new
+    times, axis = new.clock.at(np.arange(len(new.values))), old.clock.at(np.arange(_reach(old)))
+    if len(old.clock.days) == len(new.clock.days) == 1:  # a month is the same on any of its days
+        [starts] = np.nonzero((axis.year == times[0].year) & (axis.month == times[0].month))
+    else:
+        [starts] = np.nonzero(axis == times[0])
+    if not len(starts):
         return new
     # An hour comes twice when the clocks go back, and the old values may not have shown that.
     agreeing = [at for at in starts if old.clock.at(at + np.arange(len(times))).equals(times)]
     start = int([*agreeing, *starts][0])
-    earlier = np.append(old.values, np.full(reach, np.nan))[:start]
+    values = np.append(np.full(start, np.nan), new.values)
+    known = np.append(old.values, np.full(len(values), np.nan))[: len(values)]
+    overlap = np.isnan(values[start : len(old.values)])
+    if 2 * overlap.sum() < len(overlap):  # in a full copy, a gap is a value that was struck out
+        known[start:] = np.nan
     clock = old.clock if agreeing else new.clock.starting_at(-start)
-    return new._replace(values=np.append(earlier, new.values), clock=clock)
+    return new._replace(values=np.where(np.isnan(values), known, values), clock=clock)

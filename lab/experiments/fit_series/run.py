@@ -9,7 +9,8 @@ from .settings import FitSeries
 
 
 def run(settings: FitSeries) -> Result:
-    result = fit_values(settings.read_series(settings.file), settings)
+    result = fit_values(series := settings.read_series(settings.file), settings)
     reading = {name: getattr(settings, name) for name in ("time", "sheet", "missing", "where")}
-    result.model = replace(result.model, options=result.model.options | reading)
+    options = result.model.options | reading | {"date_order": series.order}
+    result.model = replace(result.model, options=options)
     return result

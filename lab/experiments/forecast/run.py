@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.datamodules.files.cells import folded
 from perceptron_lab.datamodules.series import Series
 from perceptron_lab.forecasting import figures as draw
 from perceptron_lab.forecasting import loading, wording
@@ -24,9 +25,11 @@ def run(settings: Forecast) -> Result:
     model, findings = loading.load(settings.run), {}
     if settings.data is not None:
         series = _read(model, settings.data, settings)
-        is_same = series.name == model.series.name and _same_rows(model, settings)
-        model = updated(model, joined(model.series, series) if is_same else series)
-        findings = {"read": series.describe()}
+        is_same = _same_name(model.series, series) and _same_rows(model, settings)
+        whole = joined(model.series, series) if is_same else series
+        earlier = len(whole.values) - len(series.values)
+        kept = f" The fit's series gives the {earlier:,} steps before them." if earlier else ""
+        model, findings = updated(model, whole), {"read": series.describe() + kept}
     elif given := [name for name in READING_FLAGS if getattr(settings, name) is not None]:
         raise InputError(f"{option(given[0])} says how to read --data: give both")
     findings |= wording.describe(model)
@@ -55,7 +58,8 @@ def _read(model: Model, file: Path, settings: Forecast) -> Series:
     """As the fit's file was read, wherever no flag says otherwise."""
     stored = {name: value for name, value in model.options.items() if name in READING_FLAGS}
     reading = replace(settings, **{k: v for k, v in stored.items() if getattr(settings, k) is None})
-    old, new = model.series, reading.read_series(file, usual=model.series.name).trimmed()
+    old = model.series
+    new = reading.read_series(file, old.name, model.options.get("date_order", "")).trimmed()
     if len(new.values) == 1 or not old.clock.same_step(new.clock):
         new = on_clock_of(old, new)
     if len(new.values) > 1 and not old.clock.same_step(new.clock):
@@ -63,12 +67,16 @@ def _read(model: Model, file: Path, settings: Forecast) -> Series:
             f"{file} has a step of {new.clock.pace()}, "
             f"and the model was fitted to {old.clock.pace()}"
         )
-    if settings.column is None and old.name and new.name and old.name != new.name:
+    if settings.column is None and not _same_name(old, new):
         raise InputError(
             f"{file} holds {new.name}, and the model was fitted to {old.name}: "
-            f"to forecast it all the same, add --column {shlex.quote(new.name)}"
+            f"to forecast it all the same, add --column {shlex.quote(str(new.name))}"
         )
-    return new
+    return new._replace(name=new.name or old.name)
+
+
+def _same_name(old: Series, new: Series) -> bool:
+    return not (old.name and new.name) or folded(old.name) == folded(new.name)
 
 
 def _same_rows(model: Model, settings: Forecast) -> bool:

@@ -102,6 +102,39 @@ def test_a_few_new_rows_alone_give_what_the_whole_file_does(tmp_path, times):
         pd.testing.assert_frame_equal(alone, whole)
 
 
+MONTHS = pd.date_range("2018-01-01", periods=84, freq="MS")
+SALES = pd.Series(
+    100 + 15 * np.sin(np.arange(84) * np.pi / 6) + np.arange(84) % 5, MONTHS, name="y"
+)
+UPDATES = {
+    "a corrected row": lambda y: y.iloc[[60, *range(72, 84)]],
+    "another letter case": lambda y: y[72:].rename("Y"),
+    "month ends": lambda y: y[66:].shift(freq="ME"),
+}
+
+
+@pytest.mark.parametrize("name", UPDATES)
+def test_an_update_keeps_the_history(tmp_path, name):
+    model = fitted(tmp_path, SALES[:72])
+    alone, whole = (continued(model, rows) for rows in (UPDATES[name](SALES), SALES))
+    assert alone["prediction"].tolist() == whole["prediction"].tolist()
+
+
+def test_a_value_that_a_newer_copy_strikes_out_stays_out(tmp_path):
+    SALES.drop(MONTHS[70]).to_csv(tmp_path / "new.csv")
+    result = lab.forecast(fitted(tmp_path, SALES[:72]), data=tmp_path / "new.csv")
+    assert result.findings["gaps"].endswith(": 1.")
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_a_few_new_dates_are_read_in_the_order_of_the_fit(tmp_path, form):
+    days = pd.date_range("2023-12-14", periods=85)
+    series = SALES.set_axis(days[:84].strftime(form))
+    model = fitted(tmp_path, series[:79])
+    for end in 80, 81, 84:
+        assert continued(model, series[79:end])["time"][0] == days[end]
+
+
 def test_the_groundwork_runs_beside_lightnings_import_and_changes_nothing(tmp_path, henon):
     np.savetxt(tmp_path / "henon.txt", henon)
     program = """if True:
