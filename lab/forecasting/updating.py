@@ -10,6 +10,7 @@ from perceptron_lab.datamodules.series import Series
 
 from .bands import Band, measure_band
 from .classics.blend import FURTHEST
+from .classics.closed import closed_places, only_open
 from .classics.fit import Classics, fit_classics
 from .classics.regimes import FEWEST_VALUES
 from .combination import Combination, Share
@@ -25,7 +26,13 @@ def band_for(combination: Combination, classics: Classics, unseen: int) -> Band:
     test = (
         classics.backtest_from(unseen, FURTHEST) if combination.uses_networks else classics.backtest
     )
-    return measure_band(test, combination.paths(*test), combination.settled)
+    forecasts, blend = combination.paths(*test), classics.blend
+    # Closed days are forecast exactly, and would narrow the band of the open ones.
+    closed = closed_places(classics.values[blend.start :], blend.periods, alone=True)
+    test = test._replace(values=only_open(test.values, np.roll(closed, blend.start)))
+    is_measured = ~np.isnan(test.targets()).all(0)
+    test = test._replace(ahead=test.ahead[is_measured])
+    return measure_band(test, forecasts[:, is_measured], combination.settled)
 
 
 def updated(model: Model, series: Series) -> Model:

@@ -16,14 +16,15 @@ MORE = 0.05
 """A longer season must close this much more of the time, as weekends do besides nights."""
 
 
-def closed_places(values: np.ndarray, periods: Sequence[float]) -> np.ndarray:
+def closed_places(values: np.ndarray, periods: Sequence[float], alone: bool = False) -> np.ndarray:
+    """Unless open places may stand `alone`, two must be neighbours, for a season to be fitted."""
     best = NEVER_CLOSED
     for period in sorted(int(p) for p in periods if p % 1 == 0):
         cycles = np.append(values, np.full(-len(values) % period, np.nan)).reshape(-1, period)
         closed = ((cycles == 0).sum(0) >= FEWEST_CYCLES) & ~(np.abs(cycles) > 0).any(0)
         closed |= _lately_closed(cycles, values)
         are_rare_sales = 2 * (cycles[:, ~closed] == 0).sum() >= cycles[:, ~closed].size
-        stays_open = (~closed & np.roll(~closed, 1)).any()  # or too little is left for a season
+        stays_open = (~closed & (alone | np.roll(~closed, 1))).any()
         if closed.mean() > best.mean() + MORE * best.any() and stays_open and not are_rare_sales:
             best = closed
     return best

@@ -133,7 +133,8 @@ def _stands_out(values: np.ndarray) -> np.ndarray:
     height, size = np.abs(_bumps(values)), _jump_size(values)
     if not (is_ordinary := height <= size).any():
         return is_ordinary
-    return height > size * distance_transform_cdt(~is_ordinary).clip(1)
+    drift = size * (distance_transform_cdt(~is_ordinary) - 1).clip(0)
+    return height > size + drift.clip(max=np.ptp(values[is_ordinary]))
 
 
 def _jump_size(values: np.ndarray) -> np.ndarray:

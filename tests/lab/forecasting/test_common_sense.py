@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from perceptron_lab import Forecaster
 
@@ -223,7 +224,7 @@ def test_an_s_curve_that_is_levelling_off_does_not_speed_up_again(length, middle
 @pytest.mark.parametrize("after", [0, 1, 30])
 def test_a_spike_right_after_a_gap_does_not_move_the_forecast(after):
     values = 50 + noise(200, 2)
-    values[-after - 10 : -after - 1], values[-after - 1] = np.nan, 400
+    values[-after - 16 : -after - 1], values[-after - 1] = np.nan, 125
     path, lower, upper = band(values, 10, "D")
     assert path == pytest.approx(50, abs=3)
     assert upper - lower == pytest.approx(8, abs=4)
@@ -242,6 +243,14 @@ def test_a_day_on_which_a_shop_no_longer_opens_is_forecast_as_closed(weeks):
     path, lower, upper = band(truth[:280] + noise(280, 4) * (truth[:280] > 0), 14, "D")
     assert path == pytest.approx(truth[280:], abs=6)
     assert (upper - lower < 25).all()
+
+
+@pytest.mark.parametrize("open_days", [1, 2, 5])
+def test_closed_days_do_not_narrow_the_band_of_the_open_ones(open_days):
+    is_open = np.arange(287) % 7 < open_days
+    _, lower, upper = band((100 + noise(280, 15)) * is_open[:280], 7, "D")
+    inside = np.diff(norm(100, 15).cdf([lower, upper]), axis=0)[0, :open_days]
+    assert ((inside > 0.75) & (inside < 0.99)).all()
 
 
 def test_rare_events_are_no_spikes():
