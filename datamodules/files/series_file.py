@@ -134,9 +134,8 @@ def _on_the_one_axis(
     for columns in candidates:
         try:
             readings = time_readings(table, columns, order)
-            readings = [
-                one for one in readings if usual_order and one.order == usual_order
-            ] or readings
+            as_usual = [one for one in readings if usual_order and one.order == usual_order]
+            readings = as_usual or readings
             grids.append(
                 (columns, best_grid(readings, values, table.cells.index.to_numpy(), columns[0]))
             )

@@ -79,10 +79,8 @@ class PopulationEarlyStopping(EarlyStopping):
             return
         module = cast(MLPModule, pl_module)
         endless = trainer.max_epochs in (None, -1)
-        epoch, limit = (
-            trainer.current_epoch + 1,
-            math.inf if endless else cast(int, trainer.max_epochs),
-        )
+        limit = math.inf if endless else cast(int, trainer.max_epochs)
+        epoch = trainer.current_epoch + 1
         now = self.review(epoch, limit, module.epoch_errors("train"), module.epoch_errors("val"))
         if not now.running.all():  # before a checkpoint of this epoch is saved
             self._settle(module, torch.from_numpy(~now.running))

@@ -114,7 +114,7 @@ def fit_blend(values: np.ndarray, periods: Sequence[float], start: int) -> tuple
 
     furthest = min(len(filled) // 3, max(FURTHEST, longest))
     first = start + max(longest, min(3, len(filled) // 2))
-    values = np.where(np.resize(closed, len(values)), 0 * values, values)  # if it opened once
+    values = np.where(np.resize(closed, len(values)), 0 * values, values)  # days once open too
     test = Backtest.of(values, first, furthest)
     if not len(test.ahead):  # the few values that are used have gaps between them
         test = Backtest.of(bridged(values), first, furthest)
