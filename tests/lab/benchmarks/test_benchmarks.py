@@ -64,7 +64,7 @@ def test_every_entrant_learns_and_the_same_rule_gives_the_same_error():
 
 @pytest.mark.parametrize("contest", ["rules", "moons"])
 def test_an_entrant_that_does_not_train_is_found_out(monkeypatch, contest):
-    monkeypatch.setattr(Rule, "epoch", lambda *_: None)
+    monkeypatch.setattr(Rule, "course", lambda *_: lambda epochs: None)
     monkeypatch.setattr(jax_peer, "find_spec", lambda _: None)
     table = runner.run(Benchmark(quick=True, only=(contest,))).table
     assert learned(table).tolist() == (~table["ours"]).tolist()
