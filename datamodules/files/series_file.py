@@ -40,7 +40,7 @@ class Series(NamedTuple):
     def describe(self) -> str:
         """All that was understood, in plain sentences."""
         gaps = int(np.isnan(self.values).sum())
-        text = f"Read {len(self.values) - gaps:,} values"
+        text = f"Read {len(self.values) - gaps:,} value{'s' * (len(self.values) > 1)}"
         if self.name:
             text += f" of {self.name}"
         if self.clock != Clock():
