@@ -20,10 +20,8 @@ def gram(J: Tensor, factor: float) -> Tensor:
     if not J.is_cpu:
         return (factor * J @ J.mT).triu()
     multiply = get_blas_funcs("syrk", [J.numpy()])
-    products = J.new_zeros(len(J), J.shape[1], J.shape[1])
-    for rows, product in zip(J.numpy(), products.numpy(), strict=True):
-        multiply(factor, rows.T, c=product.T, trans=True, lower=True, overwrite_c=True)
-    return products
+    products = [multiply(factor, rows.T, trans=True, lower=True).T for rows in J.numpy()]
+    return torch.from_numpy(np.array(products)).to(J)
 
 
 def times(A: Tensor, v: Tensor) -> Tensor:

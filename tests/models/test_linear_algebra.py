@@ -14,3 +14,8 @@ def test_each_system_is_solved_and_one_that_cannot_be_gives_nan(oracle, solver):
     solution = solver(A.clone())(b[:, :, 0])
     oracle.same(solution[::3], torch.linalg.solve(whole[::3], b[::3])[:, :, 0])
     assert solution[1:3].isnan().all()
+
+
+def test_a_product_is_right_in_a_type_that_blas_lacks():
+    J = torch.arange(6.0).reshape(1, 2, 3).half()
+    assert gram(J, 1.0).tolist() == [[[5, 14], [0, 50]]]
