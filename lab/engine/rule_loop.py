@@ -141,8 +141,7 @@ class Stack(NamedTuple):
         return Stack(*(rows_of(A, rows) for A in self))
 
     def dealt(self, shuffler: Shuffler) -> "Stack":
-        X, T = (shuffler.dealt(A.expand(len(shuffler.deals), -1, -1)) for A in (self.X, self.T))
-        return Stack(X, T, self.padding)
+        return Stack(shuffler.dealt(self.X), shuffler.dealt(self.T), self.padding)
 
 
 def stack(sets: Sequence[Patterns], bias: bool, like: Tensor) -> Stack:

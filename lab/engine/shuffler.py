@@ -22,9 +22,11 @@ class Shuffler:
         self.common = torch.Generator().manual_seed(ORDER_STREAM)
 
     def dealt(self, data: Tensor) -> Tensor:
-        """(P, rows, N). Each pattern's numbers lie together in memory, to be fetched at once."""
-        networks = torch.arange(len(data))[:, None]
-        return data.mT[networks, self.deals].contiguous().mT
+        """(P or 1, rows, N) → (P, rows, N), with each pattern's numbers together in memory."""
+        sets, rows, patterns = data.shape
+        places = self.deals.numpy() + patterns * np.arange(sets)[:, None]
+        by_pattern = data.cpu().numpy().mT.reshape(-1, rows)  # NumPy moves rows faster than torch
+        return torch.from_numpy(by_pattern.take(places, 0)).to(data.device).mT
 
     def next(self, device: str = "cpu") -> Tensor:
         """(N,): the order of the dealt patterns in another epoch."""

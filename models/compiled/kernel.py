@@ -14,7 +14,7 @@ from .inspection import Inspection, substitute
 from .loops import INTEGERS, POINTERS, Step, networks_in_lanes, patterns_in_lanes
 from .nests import Frame
 from .program import Memory, Place, Untraceable, needed, require
-from .storages import View, arranged, is_plain
+from .storages import View, arranged, interleaved, is_plain, with_contiguous_rows
 from .symbols import NETWORKS, PATTERNS, Symbols, Trace, Unknown
 
 MOST_INSTRUCTIONS = 20_000
@@ -98,7 +98,10 @@ class Call:
             adopt_kernels({key: (kernel := _compile(function, arguments, layout))})
         if not isinstance(kernel, Kernel):
             raise Untraceable
-        X, T = (X, T) if ordered else (_with_contiguous_rows(A) for A in (X, T))
+        if size == 1:
+            X, T = (interleaved(A, lanes) for A in (X, T))
+        elif not ordered:
+            X, T = map(with_contiguous_rows, (X, T))
         self.kernel, self.X = kernel, X
         self.held = X.new_empty(kernel.scratch), X, T, *inspection.tensors
         self.starts = [A.data_ptr() for A in self.held[:3]]
@@ -145,12 +148,6 @@ def _lanes(networks: int, size: int) -> int:
     if size == 1:
         return 1 if networks == 1 else min(2 * vector_lanes(), MOST_NETWORK_LANES)
     return vector_lanes() * (REGISTERS if size > vector_lanes() else 1)
-
-
-def _with_contiguous_rows(data: Tensor) -> Tensor:
-    if data.stride(2) == 1:
-        return data
-    return data[:1].contiguous().expand_as(data) if data.stride(0) == 0 else data.contiguous()
 
 
 def _compile(

@@ -3,7 +3,7 @@
 The compiled function's arguments:
 
     scratch       for what is worked out on the way
-    X, T          the data, with their strides by network, row and column
+    X, T          the data, with their strides by network (or block of networks), row and column
     order         (N,) int32: the columns in turn
     out           (P, rows, N), for results that belong to a pattern
     state0, …     the tensors' memory, a row a network, with its stride
@@ -11,7 +11,7 @@ The compiled function's arguments:
     first, last   the range of steps to make; after an epoch's last batch comes its first again
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .nests import Frame
@@ -33,46 +33,36 @@ class Step(NamedTuple):
 
 
 def networks_in_lanes(step: Step, frame: Frame) -> None:
-    """A step takes one pattern, for a whole block of networks."""
+    """A step takes one pattern, for a whole block of networks, whose data is `interleaved`."""
     code, written = frame.code, {assignment.target.memory for assignment in step.program}
 
-    def lanes_at(start: str, offsets: str) -> str:
-        return f"%A align 4 {code(f'getelementptr float, ptr {start}, %L {offsets}')}"
-
-    def fetch(memory: Memory, start: str, stride: object, offsets: str) -> None:
-        for k in code.each(memory.size, 4):
-            places = lanes_at(code.address(start, k, stride), offsets)
-            value = code(f"call %F @llvm.masked.gather({places}, %B splat (i1 true), %F poison)")
-            code.store(value, code.address(frame.starts[memory], k, code.lanes))
+    def cells(k: int, memory: Memory, networks: str) -> Iterator[tuple[str, str]]:
+        """For each number of a state, its place in the frame, and those in the networks' rows."""
+        rows = code(f"mul %L {networks}, {code.spread(f'%state{k}.network', 'L')}")
+        for i in code.each(memory.size):
+            places = code(f"getelementptr float, ptr {code.address(f'%state{k}', i)}, %L {rows}")
+            yield code.address(frame.starts[memory], i, code.lanes), f"%A align 4 {places}"
 
     _reserve(step, frame, step.state)
     with code.loop(0, "%P", code.lanes) as network:
-        # Spare lanes repeat the last network.
-        last = code.spread(code("sub i64 %P, 1"), "L")
-        numbers = code(f"add %L {code.spread(network, 'L')}, {code.lane_numbers('L')}")
-        networks = code(f"call %L @llvm.umin(%L {numbers}, %L {last})")
-        state = {f"state{k}": memory for k, memory in enumerate(step.state)}
-        offsets = {
-            name: code(f"mul %L {networks}, {code.spread(f'%{name}.network', 'L')}")
-            for name in state | step.data
-        }
-        for name, memory in state.items():
-            fetch(memory, f"%{name}", 1, offsets[name])
+        block = code(f"udiv i64 {network}, {code.lanes}")
+        networks = code(f"add %L {code.spread(network, 'L')}, {code.lane_numbers('L')}")
+        present = "%B " + code(f"icmp slt %L {networks}, {code.spread('%P', 'L')}")
+        for k, memory in enumerate(step.state):
+            for cell, places in cells(k, memory, networks):
+                gather = f"call %F @llvm.masked.gather({places}, {present}, %F zeroinitializer)"
+                code.store(code(gather), cell)
         with code.loop("%first", "%last") as turn:
             column = _column(frame, code(f"urem i64 {turn}, %N"))
             for name, memory in step.data.items():
-                start = code.address(f"%{name}", column, f"%{name}.column")
-                fetch(memory, start, f"%{name}.row", offsets[name])
+                start = code.address(f"%{name}", block, f"%{name}.network")
+                _fetch_pattern(frame, name, code.address(start, column, f"%{name}.column"), memory)
             for assignment in step.program:
                 frame.write(assignment)
-        for name, memory in state.items():
-            if memory in written:
-                with code.loop(0, memory.size) as k:
-                    value = code.load(code.address(frame.starts[memory], k, code.lanes))
-                    places = lanes_at(code.address(f"%{name}", k), offsets[name])
-                    code.add(
-                        f"call void @llvm.masked.scatter(%F {value}, {places}, %B splat (i1 true))"
-                    )
+        for k, memory in enumerate(step.state):
+            for cell, places in cells(k, memory, networks) if memory in written else ():
+                value = code.load(cell)
+                code.add(f"call void @llvm.masked.scatter(%F {value}, {places}, {present})")
 
 
 def patterns_in_lanes(step: Step, frame: Frame, ordered: bool) -> None:
@@ -117,6 +107,16 @@ def _reserve(step: Step, frame: Frame, more: Sequence[Memory] = ()) -> None:
 def _column(frame: Frame, turn: str) -> str:
     code = frame.code
     return code(f"zext i32 {code.load(code.address('%order', turn), 'i32')} to i64")
+
+
+def _fetch_pattern(frame: Frame, name: str, pattern: str, memory: Memory) -> None:
+    code = frame.code
+    if code.lanes == 1:  # it lies as the frame would lay it out
+        frame.starts[memory] = pattern
+        return
+    for row in code.each(memory.size, 4):
+        value = code.load(code.address(pattern, row, f"%{name}.row"))
+        code.store(value, code.address(frame.starts[memory], row, code.lanes))
 
 
 def _fetch_columns(

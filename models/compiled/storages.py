@@ -1,5 +1,6 @@
-"""Where the tensors of a call lie in memory. Native code works on them there, without copies."""
+"""Where the tensors of a call lie in memory. State is changed there; data may be laid out anew."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -32,6 +33,28 @@ class Run(NamedTuple):
 def is_plain(tensor: Tensor) -> bool:
     on_cpu = type(tensor) is Tensor and tensor.is_cpu
     return on_cpu and tensor.dtype is torch.float32 and not tensor.requires_grad
+
+
+def with_contiguous_rows(data: Tensor) -> Tensor:
+    if data.stride(2) == 1:
+        return data
+    return data[:1].contiguous().expand_as(data) if data.stride(0) == 0 else data.contiguous()
+
+
+def interleaved(data: Tensor, lanes: int) -> Tensor:
+    """(P, rows, N) → the first network of each block of `lanes`, with the others right behind it.
+
+    So one load fetches a number for the whole block. What falls in a spare lane is never stored.
+    """
+    if lanes == 1:
+        return data.mT.contiguous().mT
+    (P, rows, N), is_shared = data.shape, data.stride(0) == 0
+    blocks = (data[:lanes] if is_shared else data).split(lanes)
+    shape = len(blocks), N, rows, min(P, lanes)
+    packed = data.new_zeros(math.prod(shape) + lanes)[:-lanes].view(shape)
+    for target, block in zip(packed, blocks, strict=True):
+        target[:, :, : len(block)] = block.permute(2, 1, 0)
+    return packed[..., 0].mT.expand(-(-P // lanes), -1, -1)
 
 
 def arranged(

@@ -9,7 +9,7 @@ from perceptron_lab.engine.shuffler import Shuffler
 def orders(seeds, patterns, epochs):
     """(epochs, seeds, patterns): the columns as each network meets them."""
     shuffler = Shuffler(seeds, patterns)
-    dealt = shuffler.dealt(torch.arange(patterns).expand(len(seeds), 1, -1))
+    dealt = shuffler.dealt(torch.arange(patterns)[None, None])
     return torch.stack([dealt[:, 0, shuffler.next()] for _ in range(epochs)])
 
 

@@ -389,3 +389,16 @@ def test_ctrl_c_ends_a_run_that_would_take_days():
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, _thread.interrupt_main).start()
         rule.course(X, T, 1)(10**12)
+
+
+@pytest.mark.parametrize("networks", [1, 3, 16, 37])
+@pytest.mark.parametrize("shared", [False, True])
+def test_each_network_of_a_block_meets_its_own_patterns(plainly, networks, shared, lanes):
+    network, X, T = linear_case(networks)
+    if shared:
+        X, T = X[:1].expand_as(X), T[:1].expand_as(T)
+    ours, plain = (DeltaRule(network, 0.01) for _ in "ab")
+    assert stepped_natively(ours, X, T, 1, orders(X))
+    with plainly():
+        plain.epoch(X, T, 1, orders(X))
+    close(ours.network.weights, plain.network.weights)
