@@ -173,7 +173,8 @@ def _trace(
     function: Callable[..., Any], arguments: Sequence[object], layout: Layout
 ) -> tuple[Step, list[tuple[int, ...]]]:
     """Call the function once, on copies of the arguments that hold symbols."""
-    trace, state = Trace(layout.one_pattern), [Memory(size) for size in layout.sizes]
+    trace = Trace(layout.one_pattern, one_network=layout.lanes == 1)
+    state = [Memory(size) for size in layout.sizes]
 
     def held(view: View | None) -> Unknown:
         if view is None:

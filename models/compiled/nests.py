@@ -1,12 +1,13 @@
 """Writes an assignment as a nest of loops over its target's elements."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from .assembly import Assembly
 from .program import Assignment, Memory, Place, loads
-from .scalars import COUNT, LOAD, Number, Scalar, ancestry
+from .scalars import COUNT, LOAD, TRUTH, Number, Scalar, ancestry
 
 Index = tuple[int | str, ...]
 """On each axis a number, or the name of a loop's counter."""
@@ -114,6 +115,8 @@ class Nest:
                 known[scalar] = self._load(self.loads[scalar], index)
             elif scalar.instruction is COUNT:
                 known[scalar] = self.code.spread(self.frame.count)
+            elif scalar.instruction is TRUTH and self.lanes == math.prod(self.shape) == 1:
+                known[scalar] = self.code.guessed(*map(name, scalar.operands))
             else:
                 known[scalar] = self.code(scalar.instruction.format(*map(name, scalar.operands)))
         return known[formula]

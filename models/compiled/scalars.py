@@ -7,8 +7,7 @@ function here treats NaN, infinities and denormals as torch does.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -59,6 +58,7 @@ class Scalar:
 Number = Scalar | float
 MULTIPLY = "fmul contract %F {0}, {1}"
 MULTIPLY_ADD = "call %F @llvm.fmuladd(%F {0}, %F {1}, %F {2})"
+TRUTH = "select %B {0}, %F splat (float 1.0), %F zeroinitializer"
 LOAD, COUNT = "an element of the array {0}", "the number of patterns"
 """These are no instructions: the loops round a formula supply their values."""
 
@@ -82,17 +82,13 @@ def ancestry(result: Scalar) -> list[Scalar]:
     return sorted(found, key=lambda scalar: scalar.birth)
 
 
-def combined(terms: Sequence[Scalar], combine: Callable[[Scalar, Scalar], Scalar]) -> Scalar:
-    """A long sum is made of four, which the processor can work on at the same time."""
-    if len(terms) > 12:
-        terms = [reduce(combine, terms[start::4]) for start in range(4)]
-    return reduce(combine, terms)
-
-
 def choose(a: Number, relation: str, b: Number, then: Number, otherwise: Number) -> Scalar:
+    return Scalar("select %B {0}, %F {1}, %F {2}", holds(a, relation, b), then, otherwise)
+
+
+def holds(a: Number, relation: str, b: Number) -> Scalar:
     """`relation` is LLVM's: "olt" is a < b, and "ult" is that or a NaN on either side."""
-    holds = Scalar(f"fcmp {relation} %F {{0}}, {{1}}", a, b)
-    return Scalar("select %B {0}, %F {1}, %F {2}", holds, then, otherwise)
+    return Scalar(f"fcmp {relation} %F {{0}}, {{1}}", a, b)
 
 
 def at_least(x: Number, lowest: float) -> Scalar:

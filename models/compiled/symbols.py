@@ -17,7 +17,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import scalars
 from .program import Assignment, Memory, Place, Untraceable, loads, require
-from .scalars import COUNT, LOAD, Scalar
+from .scalars import COUNT, LOAD, TRUTH, Scalar
 
 NETWORKS, PATTERNS = 2**19 + 7, 2**20 + 29
 """Lengths that mark these two axes in a shape. No layer has them, and no slice keeps them."""
@@ -37,8 +37,8 @@ class Unknown:
 
 
 class Trace:
-    def __init__(self, one_pattern: bool):
-        self.one_pattern = one_pattern
+    def __init__(self, one_pattern: bool, one_network: bool):
+        self.one_pattern, self.one_network = one_pattern, one_network
         self.program: list[Assignment] = []
         self.formulas: list[Symbols] = []
 
@@ -79,7 +79,7 @@ def _elementwise(function: Callable[..., Scalar], swapped: bool = False) -> Call
 
 def _comparison(relation: str) -> Callable[..., Any]:
     def compare(a: Symbols, b: Symbols | float) -> Symbols:
-        truth = _each(lambda x, y: scalars.choose(x, relation, y, 1, 0), a, b)
+        truth = _each(lambda x, y: Scalar(TRUTH, scalars.holds(x, relation, y)), a, b)
         truth.is_mask = True
         return truth
 
@@ -99,12 +99,8 @@ def _folded(combine: Callable[[Scalar, Scalar], Scalar], *factors: Symbols) -> S
     trace, (*axes, length) = factors[0].trace, np.broadcast_shapes(*(f.axes for f in factors))
     require(length != NETWORKS)
     places = [factor.stored() for factor in factors]
-    if length in (1, PATTERNS) or trace.one_pattern:  # each term is written out
-        terms = [
-            reduce(operator.mul, [Scalar(LOAD, Place(p.memory, p.cells[..., k])) for p in places])
-            for k in range(places[0].cells.shape[-1])
-        ]
-        value, fold = scalars.combined(terms, combine), None
+    if length in (1, PATTERNS) or trace.one_pattern:
+        value, fold = _written_out(trace, axes, combine, places), None
     else:
         value, fold = reduce(operator.mul, [f.value for f in factors]), (combine, length)
     if length == 1:
@@ -112,6 +108,27 @@ def _folded(combine: Callable[[Scalar, Scalar], Scalar], *factors: Symbols) -> S
     result = trace.empty(axes)
     trace.program.append(Assignment(result.stored(), value, fold))
     return result
+
+
+def _written_out(
+    trace: Trace, axes: Sequence[int], combine: Callable[..., Scalar], factors: Sequence[Place]
+) -> Scalar:
+    """Term by term. A long sum is made of strands, which the processor can work on side by side."""
+
+    def term(index: int | slice, places: Sequence[Place] = factors) -> Scalar:
+        parts = [Scalar(LOAD, Place(place.memory, place.cells[..., index])) for place in places]
+        return reduce(operator.mul, parts)
+
+    length = factors[0].cells.shape[-1]
+    count = 1 if length <= 12 else 4 if length <= 64 else 16
+    terms = [term(k) for k in range(length)]
+    if trace.one_network and count > 1 and all(p.cells.strides[-1] == 1 for p in factors):
+        # The lanes are free to hold the strands. The order stays, so a network alone rounds alike.
+        starts, strands = range(0, length - count + 1, count), trace.empty((*axes, count)).stored()
+        so_far = reduce(combine, [term(slice(k, k + count)) for k in starts])
+        trace.program.append(Assignment(strands, so_far))
+        terms[: count * len(starts)] = [term(k, [strands]) for k in range(count)]
+    return reduce(combine, [reduce(combine, terms[k::count]) for k in range(count)])
 
 
 class Symbols(Unknown):

@@ -402,3 +402,22 @@ def test_each_network_of_a_block_meets_its_own_patterns(plainly, networks, share
     with plainly():
         plain.epoch(X, T, 1, orders(X))
     close(ours.network.weights, plain.network.weights)
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes", "output"),
+    [
+        ("perceptron", (20, 1), "linear"),
+        ("delta", (70, 2), "linear"),
+        ("descent", (15, 18, 14), "softmax"),
+    ],
+)
+def test_a_wide_network_alone_rounds_as_it_does_in_company(plainly, name, sizes, output):
+    _, X, _ = linear_case(2, inputs=sizes[0])
+    network, T = initialise(sizes, range(2), output=output), X[:, : sizes[-1]].sign()
+    alone, pair, plain = (RULES[name](one, 0.005) for one in (network[:1], network, network[:1]))
+    assert stepped_natively(alone, X[:1], T[:1], 1) and stepped_natively(pair, X, T, 1)
+    with plainly():
+        plain.epoch(X[:1], T[:1], 1)
+    close(alone.network.flat(), plain.network.flat())
+    assert torch.equal(alone.network.flat(), pair.network.flat()[:1])
