@@ -20,6 +20,8 @@ from .scalars import constant
 
 POINTERS = "scratch X T order out"
 INTEGERS = "X.network X.row X.column T.network T.row T.column P N size first last"
+LOOK_AHEAD = 8
+"""Shuffled patterns lie anywhere in memory, so each is asked for this many steps early."""
 
 
 class Step(NamedTuple):
@@ -53,9 +55,13 @@ def networks_in_lanes(step: Step, frame: Frame) -> None:
                 gather = f"call %F @llvm.masked.gather({places}, {present}, %F zeroinitializer)"
                 code.store(code(gather), cell)
         with code.loop("%first", "%last") as turn:
-            column = _column(frame, code(f"urem i64 {turn}, %N"))
+            column, coming = (
+                _column(frame, code(f"urem i64 {code(f'add i64 {turn}, {ahead}')}, %N"))
+                for ahead in (0, LOOK_AHEAD)
+            )
             for name, memory in step.data.items():
                 start = code.address(f"%{name}", block, f"%{name}.network")
+                _prefetch(frame, code.address(start, coming, f"%{name}.column"), memory)
                 _fetch_pattern(frame, name, code.address(start, column, f"%{name}.column"), memory)
             for assignment in step.program:
                 frame.write(assignment)
@@ -107,6 +113,15 @@ def _reserve(step: Step, frame: Frame, more: Sequence[Memory] = ()) -> None:
 def _column(frame: Frame, turn: str) -> str:
     code = frame.code
     return code(f"zext i32 {code.load(code.address('%order', turn), 'i32')} to i64")
+
+
+def _prefetch(frame: Frame, pattern: str, memory: Memory) -> None:
+    """Its first cache lines. The processor sees for itself that the others will follow."""
+    code, size = frame.code, min(memory.size * frame.lanes, 96)
+    for offset in sorted({*range(0, size, 16), size - 1}):
+        code.add(
+            f"call void @llvm.prefetch(ptr {code.address(pattern, offset)}, i32 0, i32 3, i32 1)"
+        )
 
 
 def _fetch_pattern(frame: Frame, name: str, pattern: str, memory: Memory) -> None:
