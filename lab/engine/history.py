@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -91,8 +92,11 @@ class Study:
 
     def __init__(self, histories: Sequence[History]):
         self.histories = histories
-        self.table = pd.concat([history.table for history in histories], ignore_index=True)
         self._starts = np.cumsum([0, *(len(history.table) for history in histories)])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return pd.concat([history.table for history in self.histories], ignore_index=True)
 
     def pick(self, **labels: object) -> History:
         """The networks with these labels, which must have one shape."""

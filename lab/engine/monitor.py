@@ -162,7 +162,7 @@ class Monitor:
         if self.stopping.best:
             columns["best_epoch"] = self.kept_at
         columns |= {name: values.astype(float) for name, values in self.kept_errors.items()}
-        table = pd.concat([labels.reset_index(drop=True), pd.DataFrame(columns)], axis=1)
+        table = pd.DataFrame({name: label.array for name, label in labels.items()} | columns)
         with torch.inference_mode(False):
             kept = self.kept.to("cpu")
         return History(table, kept, np.array(self.epochs), curves, self.snapshots)

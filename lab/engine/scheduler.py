@@ -50,12 +50,11 @@ def train_all(jobs: Iterable[Job], settings: Settings) -> Study:
     histories = [merge(list(islice(trained, len(group)))) for group in groups]
     for listener in listeners.current.get():
         listener.finished([job for job, _ in planned], histories)
-    study = Study(histories)
-    if diverged(study.table).all():
+    if all(diverged(history.table).all() for history in histories):
         raise FloatingPointError(
             "training diverged in every network: lower the learning rate or the weight decay"
         )
-    return study
+    return Study(histories)
 
 
 def train(job: Job, device: str = "cpu") -> History:

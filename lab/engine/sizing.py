@@ -30,7 +30,7 @@ def sized(jobs: Iterable[Job]) -> list[tuple[Job, Size]]:
         _check(networks * size.weights, MAX_WEIGHTS, "the weights", "--seeds or smaller --layers")
         _check(size.data, MAX_NETWORK, "one network's patterns", "patterns or inputs")
         _check(size.working, MAX_NETWORK, "one update's activities", "patterns or smaller --layers")
-        check_data(job.labels["seed"].nunique() * size.patterns)
+        check_data(len(set(job.labels["seed"])) * size.patterns)
         _check(record, MAX_RECORD, "the curves and weights", "--seeds, --epochs or --layers")
         planned.append((job, size))
     return planned
@@ -49,8 +49,6 @@ def _check(numbers: int, limit: int, what: str, fewer: str) -> None:
 
 def populations(job: Job, size: Size, cores: int) -> list[Job]:
     """The fewest equal parts that fit the cache and the memory, and that keep `cores` busy."""
-    if not size.divisible:
-        return [job]
     networks = len(job.labels)
     most = min(
         POPULATION_NETWORKS,
@@ -62,4 +60,6 @@ def populations(job: Job, size: Size, cores: int) -> list[Job]:
         count = max(count, min(cores, networks // FEWEST_TO_SHARE))
     elif count < networks:
         count += -count % cores  # or one core would end with a population more than the others
+    if count == 1 or not size.divisible:
+        return [job]
     return [job.take(rows) for rows in np.array_split(np.arange(networks), min(count, networks))]

@@ -87,9 +87,9 @@ class Estimator(BaseEstimator):
             raise ValueError(f"classes must stay those of the first call: {self.classes_}")
         if len(self.classes_) < 2:
             raise ValueError("y holds only one class; at least two are needed")
-        if not (one_hot := y[:, None] == self.classes_).any(1).all():
+        if np.count_nonzero(one_hot := self.classes_[:, None] == y) < len(y):
             raise ValueError(f"y has classes that the first call lacked; it had {self.classes_}")
-        return one_hot.astype(float)
+        return one_hot.T.astype(float)
 
     def _check_first_classes(self, classes: Any) -> None:
         if classes is None and not self._fitted:
@@ -99,7 +99,9 @@ class Estimator(BaseEstimator):
         return tamed(weighted_rows(X, Y, row_weights(sample_weight, len(X)), self.shuffle))
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
-        return ((X - self.input_mean_) / self.input_scale_).T
+        centred = X - self.input_mean_
+        centred /= self.input_scale_
+        return centred.T
 
     def _resume(self, rule: Rule) -> Rule:
         """Give the rule what the last call left of its optimiser's averages."""
@@ -136,9 +138,10 @@ class Estimator(BaseEstimator):
                 history = train(planned)
             except FloatingPointError:
                 raise FloatingPointError(DIVERGED) from None
-        best = int(history.table[stopping.best][:: planned.copies].fillna(np.inf).argmin())
-        history = history.take(np.array([best * planned.copies]))
-        status, epochs = (history.table[column].item() for column in ("status", "epochs"))
+        errors = history.table[stopping.best].to_numpy()[:: planned.copies]
+        best = int(np.where(np.isnan(errors), np.inf, errors).argmin())
+        row = best * planned.copies
+        status, epochs = (history.table[column].array[row] for column in ("status", "epochs"))
         if status == Status.DIVERGED:
             raise FloatingPointError(DIVERGED)
         unfinished = status == Status.EPOCH_LIMIT
@@ -146,9 +149,10 @@ class Estimator(BaseEstimator):
             self._suspend(rule)
         else:
             self._momentum = {}
-        curves = {name: curve[: epochs + 1, 0].tolist() for name, curve in history.curves.items()}
+        curves = {name: curve[: epochs + 1, row].tolist() for name, curve in history.curves.items()}
         rows = planned.data(labels)["train"][0].inputs.shape[1]
-        self._record(rule.network if unfinished and resumes else history.network, curves, rows)
+        kept = rule.network if unfinished and resumes else history.network[row : row + 1]
+        self._record(kept, curves, rows)
         if unfinished and stopping.patience:
             message = f"max_iter={self.max_iter} was reached before training converged: raise it"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)

@@ -40,7 +40,9 @@ def weighted_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, any_order: 
         mixture = np.random.default_rng(0).normal(size=X.shape[1] + Y.shape[1])
         key = np.einsum("ij,j", X, mixture[: X.shape[1]]) + Y @ mixture[X.shape[1] :]
         kept = kept[np.argsort(key[kept])]
-    return Rows(X, Y, None if repeats else weights).take(kept)
+    # Column by column in memory, as the statistics and the training read them.
+    X, Y = (A.T.take(kept, 1).T for A in (X, Y))
+    return Rows(X, Y, None if repeats else weights[kept])
 
 
 def tamed(rows: Rows) -> Rows:

@@ -17,7 +17,7 @@ class Status(StrEnum):
 
 
 def diverged(table: pd.DataFrame) -> np.ndarray:
-    return matches(table, status=Status.DIVERGED)
+    return np.asarray(table["status"]) == Status.DIVERGED.value
 
 
 def matches(table: pd.DataFrame, **labels: object) -> np.ndarray:
