@@ -13,6 +13,9 @@ from perceptron_lab.models.compiled.kernel import forget_kernels
 from perceptron_lab.output import progress
 
 T = TypeVar("T")
+BRIEF, BRIEF_RUNS = 0.1, 5
+"""An entrant that takes fewer seconds runs so many times in each round. Its first run pays for the
+entrant before it, whose forks leave every page of memory to be faulted in again."""
 
 
 class Outcome(NamedTuple):
@@ -78,7 +81,7 @@ def race(contest: Contest, repeats: int) -> pd.DataFrame:
         for _ in range(repeats):
             for entrant, outcomes in zip(entrants, rounds, strict=True):
                 if not (entrant.once and outcomes):
-                    outcomes.append(_run(entrant))
+                    outcomes.append(_turn(entrant))
                 entrant_ended()
     table = pd.DataFrame([np.median(outcomes, 0) for outcomes in rounds], columns=Outcome._fields)
     table.insert(0, "contest", contest.name)
@@ -95,6 +98,13 @@ def race(contest: Contest, repeats: int) -> pd.DataFrame:
         for index, row in table.iterrows()
     ]
     return table.join(pd.DataFrame(leads, columns=["defaults_speed_up", "speed_up", "matched_by"]))
+
+
+def _turn(entrant: Entrant) -> Outcome:
+    outcomes = [_run(entrant)]
+    if outcomes[0].seconds < BRIEF:
+        outcomes += [_run(entrant) for _ in range(BRIEF_RUNS - 1)]
+    return Outcome(*np.median(outcomes, 0))
 
 
 def _run(entrant: Entrant) -> Outcome:

@@ -38,6 +38,19 @@ def test_times_with_compilation_meet_only_each_other():
     np.testing.assert_array_equal(speed_ups, [np.nan, np.nan, 2, 4, np.nan])
 
 
+def test_a_brief_entrant_on_either_side_is_not_judged_by_its_first_run():
+    def running(seconds):
+        times = iter(seconds)
+        return lambda: Outcome(0.5, next(times))
+
+    entrants = [
+        Entrant("ours", running([0.09, 0.01, 0.01, 0.01, 0.01]), ours=True),
+        Entrant("peer", running([0.09, 0.03, 0.03, 0.03, 0.03])),
+        Entrant("slow peer", running([2.0])),
+    ]
+    assert race(Contest("test", "error", entrants), 1)["seconds"].tolist() == [0.01, 0.03, 2.0]
+
+
 def test_commands_are_reported_as_multiples_of_the_import(monkeypatch):
     seconds = iter([2.0, 5.0, 9.0, 4.0, 3.0])
     started = []
