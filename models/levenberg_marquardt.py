@@ -5,7 +5,7 @@ from functools import reduce
 import torch
 from torch import Tensor
 
-from .linear_algebra import cholesky_solver, gram, times
+from .linear_algebra import cholesky_solver, product
 from .losses import mean_loss_and_gradient
 from .network import Network, distinct_rows, rows_of
 from .optimisers import Optimiser
@@ -82,7 +82,7 @@ class LevenbergMarquardt(Optimiser):
         probed = self.network.with_flat(w + h * v).predict(X)
         _, pull = mean_loss_and_gradient(self.network.with_flat(w), X, probed)
         measured = -pull  # 2Jᵀ(o(w + hv) − o(w))/N
-        linear = h * times(H, v)  # what a straight valley would give
+        linear = h * product(H, v[:, :, None])[:, :, 0]  # what a straight valley would give
         return w + v + solve((linear - measured) / h**2)
 
     def _damped(self, rows: Tensor, H: Tensor, X: Tensor) -> Tensor:
@@ -101,7 +101,7 @@ class LevenbergMarquardt(Optimiser):
         diagonal[:, first:] += damping
         by_unit = system[:, :first, :first].view(-1, units, fan_in, units, fan_in)
         blocks = by_unit.diagonal(dim1=1, dim2=3)  # (P, fan_in, fan_in, units)
-        blocks += (damping[:, :, None] * gram(inputs, 1 / X.shape[2]))[:, :, :, None]
+        blocks += (damping[:, :, None] * product(inputs, inputs.mT) / X.shape[2])[:, :, :, None]
         return system
 
     def converged(self) -> Tensor:
@@ -132,7 +132,7 @@ def jacobian(network: Network, X: Tensor) -> Tensor:
 
 
 def curvature(network: Network, X: Tensor) -> Tensor:
-    """The MSE's, 2JᵀJ/N: its upper triangle. Chunks are summed, so memory does not grow with N."""
+    """The MSE's, 2JᵀJ/N. Chunks are summed, so memory does not grow with N."""
     factor = 2 / (network.weights[-1].shape[1] * X.shape[2])
     parts = (side_by_side(jacobian, network, x).flatten(2) for x, _ in chunks(X, X))
-    return reduce(Tensor.add_, (gram(J, factor) for J in parts))
+    return reduce(Tensor.add_, (product(J, J.mT) for J in parts)).mul_(factor)

@@ -1,8 +1,7 @@
 """Products and solves on many small symmetric matrices, one for each network.
 
-Only the upper triangles are worked out, and the lower ones are zero. On the CPU this goes to
-SciPy's BLAS, which needs half of torch's time, and whose rounding does not depend on where a
-matrix lies in memory, so that no network feels its companions.
+On the CPU this goes to the BLAS of NumPy and SciPy, which needs half of torch's time, and whose
+rounding does not depend on where a matrix lies in memory, so that no network feels its companions.
 """
 
 from collections.abc import Callable
@@ -15,18 +14,10 @@ from torch import Tensor
 Solver = Callable[[Tensor], Tensor]
 
 
-def gram(J: Tensor, factor: float) -> Tensor:
-    """factor · JJᵀ"""
-    if not J.is_cpu:
-        return (factor * J @ J.mT).triu()
-    multiply = get_blas_funcs("syrk", [J.numpy()])
-    products = [multiply(factor, rows.T, trans=True, lower=True).T for rows in J.numpy()]
-    return torch.from_numpy(np.array(products)).to(J)
-
-
-def times(A: Tensor, v: Tensor) -> Tensor:
-    """Av"""
-    return (A * v[:, None]).sum(2) + (A * v[:, :, None]).sum(1) - A.diagonal(dim1=1, dim2=2) * v
+@np.errstate(all="ignore")  # as in torch, an overflow shows in the result
+def product(A: Tensor, B: Tensor) -> Tensor:
+    """AB. NumPy notices if B is A's transpose, and then works out only one triangle."""
+    return torch.from_numpy(A.numpy() @ B.numpy()) if A.is_cpu else A @ B
 
 
 def cholesky_solver(A: Tensor) -> Solver:
@@ -35,7 +26,7 @@ def cholesky_solver(A: Tensor) -> Solver:
 
 
 def _torch_solver(A: Tensor) -> Solver:
-    factors, failed = torch.linalg.cholesky_ex(A.mT)
+    factors, failed = torch.linalg.cholesky_ex(A)
     factors = factors.masked_fill(failed[:, None, None] > 0, torch.nan)
     return lambda b: torch.cholesky_solve(b[:, :, None], factors)[:, :, 0]
 

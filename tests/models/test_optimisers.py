@@ -35,7 +35,7 @@ def test_the_jacobian_equals_autograds(oracle, seed):
 def test_the_curvature_summed_over_chunks_equals_the_whole(oracle, seed):
     network, X, _ = oracle.random_case(seed, depth=3, output="linear", patterns=CHUNK + 50)
     J = autograd_jacobian(oracle, network, X).flatten(2)
-    oracle.same(curvature(network, X), (2 * J @ J.mT / J.shape[2]).triu())
+    oracle.same(curvature(network, X), 2 * J @ J.mT / J.shape[2])
     single = curvature(network.to(torch.float32), X.float())
     oracle.same(single.double(), curvature(network, X), 1e-4)
 
