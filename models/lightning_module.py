@@ -1,5 +1,6 @@
 """The LightningModule: a population of regression MLPs with weight decay."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -83,7 +84,7 @@ class MLPModule(LightningModule):
     @property
     def network(self) -> Network:
         """The whole population, as a view of the parameters."""
-        return Network([W.data for W in self.weights], self.activation, "linear")
+        return Network([W.detach() for W in self.weights], self.activation, "linear")
 
     @property
     def target_scale(self) -> Tensor:
@@ -159,7 +160,7 @@ class MLPModule(LightningModule):
 
     def _standardised(self, x: Tensor, y: Tensor) -> Tensor:
         """(P or 1, inputs + 2, N) in float64: the inputs, the bias row and the targets."""
-        if x.shape[-1:] != (self.inputs,) or y.numel() != x.shape[:-1].numel():
+        if x.shape[-1:] != (self.inputs,) or y.numel() != math.prod(x.shape[:-1]):
             raise ValueError(
                 f"this module takes rows of {self.inputs} inputs with one target each, not inputs "
                 f"of shape {tuple(x.shape)}: set `inputs` to the number of lags"
@@ -177,7 +178,7 @@ class MLPModule(LightningModule):
         return values.cpu().double() * self.target_scale[:, None]
 
     def _mean(self, outputs: Tensor) -> Tensor:
-        return outputs[self.sound.cpu()].nanmean(0)
+        return outputs.where(self.sound.cpu()[:, None], torch.nan).nanmean(0)
 
     def _adopt_scaling(self, loader: Any) -> None:
         """Our loaders bring their training block's scaling. Trained weights keep their own."""

@@ -3,8 +3,6 @@
 Both ways give the same result, to rounding.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -70,6 +68,8 @@ def side_by_side(
     function: Callable[[Network, Tensor], Tensor], network: Network, X: Tensor
 ) -> Tensor:
     """`function(network, X)`, where each column of the result comes from one pattern."""
+    if torch.compiler.is_exporting():  # the program must take any number of patterns
+        return function(network, X)
     if call := _native(network, _without_targets, (function, network), X, X, CHUNK):
         return call.run()[0]
     parts = [function(network, x) for x, _ in chunks(X, X)]
@@ -82,7 +82,7 @@ class Elementwise(NamedTuple):
     function: Callable[[Tensor], Tensor]
 
     def __call__(self, x: Tensor) -> Tensor:
-        if isinstance(x, Tensor) and x.shape[1:].numel() >= FEWEST_ELEMENTS:
+        if type(x) is Tensor and x.shape[1:].numel() >= FEWEST_ELEMENTS:
             with suppress(Untraceable):
                 row = x.reshape(1, 1, -1)
                 return Call(_applied, [self.function], row, row, CHUNK).run()[0].view(x.shape)

@@ -7,6 +7,7 @@ from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
 from lightning.pytorch.loggers import TensorBoardLogger
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch.export import Dim
 from torch.utils.data import DataLoader, TensorDataset
 
 import perceptron_lab as lab
@@ -147,11 +148,12 @@ def test_another_optimiser_at_loading_gets_its_own_default_rate(trainer, tmp_pat
         assert loaded.lr == lab.MLPModule(optimizer=name).lr
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_a_traced_module_predicts_as_the_module_does():
-    module, x = lab.MLPModule(seeds=2), torch.rand(7, 5)
-    traced = module.to_torchscript(method="trace", example_inputs=torch.rand(7, 5))
-    torch.testing.assert_close(traced(x), module(x))
+def test_an_exported_module_predicts_as_the_module_does(trainer, tmp_path):
+    trainer().fit(module := lab.MLPModule(seeds=2), SHORT)
+    program = torch.export.export(module, (torch.rand(7, 5),), dynamic_shapes=[{0: Dim.DYNAMIC}])
+    torch.export.save(program, tmp_path / "module.pt2")
+    x = torch.rand(3000, 5)
+    torch.testing.assert_close(torch.export.load(tmp_path / "module.pt2").module()(x), module(x))
 
 
 def test_data_for_other_networks_and_half_precision_are_refused_by_name(trainer):
