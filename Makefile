@@ -1,5 +1,5 @@
 PYTHON ?= python3
-TORCH ?= torch==2.13.0
+TORCH ?= torch==2.16.0
 BIN := .venv/bin
 LINKS := build/editor/perceptron_lab
 

@@ -17,7 +17,7 @@ class Patterns(NamedTuple):
     inputs: np.ndarray  # (inputs, N)
     targets: np.ndarray  # (outputs, N)
 
-    def take(self, columns: np.ndarray | slice) -> "Patterns":
+    def take(self, columns: np.ndarray | slice) -> Patterns:
         return Patterns(self.inputs[:, columns], self.targets[:, columns])
 
 

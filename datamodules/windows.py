@@ -72,7 +72,7 @@ class Problem:
         horizon: int,
         val_size: float,
         test_size: float,
-    ) -> "Problem":
+    ) -> Problem:
         """With these shares of the series, at its end, for validation and for the test."""
         if not (min(val_size, test_size) > 0 and val_size + test_size <= 0.9):
             raise InputError("val_size and test_size must be above 0, and together at most 0.9")

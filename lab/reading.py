@@ -28,7 +28,7 @@ class Reading:
     ] = None
     where: Annotated[Words, Flag("COLUMN=VALUE: read only the rows that hold this value")] = None
 
-    def read_table(self, source: "Path | pd.DataFrame", wanted: str | None = None) -> "Table":
+    def read_table(self, source: Path | pd.DataFrame, wanted: str | None = None) -> Table:
         """`wanted` is a column that the table must have: it may tell which sheet is meant."""
         from perceptron_lab.datamodules.files.table_file import read_table
 
@@ -43,8 +43,8 @@ class TableReading(Reading):
     keep: Annotated[Words, Flag("columns to use although they look like identifiers")] = None
 
     def read_examples(
-        self, source: "Path | pd.DataFrame", target: str, task: "Task | None"
-    ) -> "Examples":
+        self, source: Path | pd.DataFrame, target: str, task: Task | None
+    ) -> Examples:
         from perceptron_lab.datamodules.files.examples import read_examples
 
         table = self.read_table(source, target)
@@ -61,7 +61,7 @@ class SeriesReading(Reading):
         Flag("the columns that give the time, or none; COLUMN=dmy, mdy or ymd orders its dates"),
     ] = None
 
-    def read_series(self, path: Path, usual: str | None = None, usual_order: str = "") -> "Series":
+    def read_series(self, path: Path, usual: str | None = None, usual_order: str = "") -> Series:
         """The usual column and order of dates apply if none is asked for, and the file allows."""
         from perceptron_lab.datamodules.files.series_file import read_series
 

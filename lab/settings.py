@@ -207,7 +207,7 @@ def _number(value: Any, kind: type) -> float:
         return math.nan
     try:
         return kind(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
 
 

@@ -7,8 +7,6 @@ A line in `ACTIVATIONS` offers a unit everywhere. This module uses only a tensor
 that `--help` can list the units without importing torch.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 

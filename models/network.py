@@ -15,8 +15,6 @@ sets, and unequal hidden layers, to fit one population.
 No tensor here requires a gradient, so autograd records nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

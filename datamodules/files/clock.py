@@ -64,7 +64,7 @@ class Clock:
         summer = np.ones(len(times), bool)
         return times.tz_localize(self.zone, ambiguous=summer, nonexistent="shift_forward")
 
-    def starting_at(self, position: int) -> "Clock":
+    def starting_at(self, position: int) -> Clock:
         return replace(self, start=self.start + position * self.step)
 
     def seasons(self) -> tuple[float, ...]:
@@ -74,13 +74,13 @@ class Clock:
             periods = [len(self.slots) or 12 * len(self.days) / self.step]
         elif self.slots:
             _, daily = np.unique(np.array(self.slots) // DAY, return_counts=True)
-            periods = [daily[0]] if (daily == daily[0]).all() else []
+            periods = [int(daily[0])] if (daily == daily[0]).all() else []
             periods += [len(self.slots), len(self.slots) * YEAR / WEEK]
         elif self.unit != "number":
             periods = [span / self.step for span in (DAY, WEEK, YEAR)]
         return tuple(int(p) if p == int(p) else float(p) for p in periods if p >= 2)
 
-    def same_step(self, other: "Clock") -> bool:
+    def same_step(self, other: Clock) -> bool:
         """Whether a step means the same on both. Plain numbers say nothing against dates."""
         if "number" in (self.unit, other.unit):
             comparable = self.unit == other.unit and Clock() not in (self, other)
@@ -121,14 +121,14 @@ class Clock:
             remarks.append(f"{len(set(times))} times a day, from {first} to {last}")
         if closed := sorted(set(range(7)) - set((days + THURSDAY) % 7)):
             remarks.append(f"not on {', '.join(calendar.day_abbr[day] for day in closed)}")
-        return _with_remarks(_span_in_words(step), remarks or [f"{len(times)} times a week"])
+        return _with_remarks(_span_in_words(int(step)), remarks or [f"{len(times)} times a week"])
 
     def state(self) -> dict[str, Any]:
         """Plain types, for a checkpoint."""
         return {**asdict(self), "days": list(self.days), "slots": list(self.slots)}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Clock":
+    def from_state(cls, state: dict[str, Any]) -> Clock:
         """The inverse of `state`. It also opens the clock of a version-1 checkpoint."""
         if "slots" not in state:
             state = state | _version_1_unit(state)

@@ -82,7 +82,7 @@ def _is_sorted(times: pd.DatetimeIndex) -> bool:
 def _in_format(cells: pd.Series, form: str) -> Times:
     try:
         dates = pd.to_datetime(cells, format=form, errors="coerce", utc=True).dt.tz_localize(None)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         dates = None
     if dates is None or "%" not in form:
         raise InputError(f"--time: {form} is not dmy, mdy, ymd or a format such as %d.%m.%Y")

@@ -24,7 +24,7 @@ class Encoding(NamedTuple):
     """The categories, and how often each occurs."""
 
     @classmethod
-    def fit(cls, values: pd.DataFrame) -> "Encoding":
+    def fit(cls, values: pd.DataFrame) -> Encoding:
         from sklearn.impute import SimpleImputer  # a second to import, so only when needed
 
         numbers = values.select_dtypes("number")

@@ -30,12 +30,12 @@ class Times(NamedTuple):
     """Such as "dmy", if the dates could be read in another order."""
 
     @classmethod
-    def of(cls, index: pd.Index) -> "Times":
+    def of(cls, index: pd.Index) -> Times:
         if getattr(index, "tz", None) is None:
             return cls(index)
         return cls(index.tz_localize(None), index.tz_convert(None), zone_name(index))
 
-    def take(self, rows: np.ndarray | slice) -> "Times":
+    def take(self, rows: np.ndarray | slice) -> Times:
         return self._replace(
             local=self.local[rows], utc=None if self.utc is None else self.utc[rows]
         )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
+ONE_DAY, ONE_MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 OFFSETS = {"BMS": "the first weekday", "BME": "the last weekday"} | {
     f"{prefix}{day[:3].upper()}": f"the {which} {day}"
@@ -39,13 +40,12 @@ def dates_in(ticks: np.ndarray, rules: tuple[str, ...]) -> np.ndarray:
 
 def _day_of(months: np.ndarray, rule: str) -> np.ndarray:
     if rule.isdecimal():
-        last = (months + 1).astype("M8[D]") - 1
-        return np.minimum(months.astype("M8[D]") + int(rule) - 1, last)
+        return np.minimum(months + (int(rule) - 1) * ONE_DAY, months + ONE_MONTH - ONE_DAY)
     # Python's dates end with the year 9999, and the calendar repeats itself every 400 years.
     like = (months.astype(int) % 4800).astype("M8[M]")
     offset = to_offset(rule)
     days = [offset.rollforward(first).day for first in pd.DatetimeIndex(like)]
-    return months.astype("M8[D]") + np.array(days, int) - 1
+    return months + (np.array(days, int) - 1) * ONE_DAY
 
 
 def commonest_rules(dates: np.ndarray, count: int) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ class Row(NamedTuple):
     def holds_only_names(self) -> bool:
         return self.is_rule or (self.clashing > 0 and not self.fitting)
 
-    def follows_a_break(self, previous: "Row") -> bool:
+    def follows_a_break(self, previous: Row) -> bool:
         return self.number > previous.number + 1
 
 

@@ -30,7 +30,7 @@ class Series(NamedTuple):
     order: str = ""
     """Such as "dmy", if its dates are written in a way that has several orders."""
 
-    def trimmed(self) -> "Series":
+    def trimmed(self) -> Series:
         """From the first value to the last, without empty cells before or after."""
         present = np.flatnonzero(~np.isnan(self.values))
         first, last = (int(present[0]), int(present[-1])) if len(present) else (0, -1)

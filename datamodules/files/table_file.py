@@ -77,7 +77,7 @@ class Table:
     def habits(self) -> Habits:
         return habits_of(self.cells[self.of_kind("number")], self.separator)
 
-    def noting(self, note: str, **changes: object) -> "Table":
+    def noting(self, note: str, **changes: object) -> Table:
         return replace(self, notes=(*self.notes, note), **changes)  # type: ignore[arg-type]
 
 

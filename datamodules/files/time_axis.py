@@ -22,6 +22,7 @@ from .columns import (
 )
 from .dates import NOT_A_DATE, date_readings, full_years, times_of_day
 from .grid import Times
+from .month_days import ONE_DAY, ONE_MONTH
 from .table_file import Table, is_unnamed
 
 SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
@@ -187,17 +188,17 @@ def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIn
     part = _part_of_year(table, column)
     has_day = part in ("month", "week") and rest and not is_time_of_day(table, rest[0])
     if part == "week":  # the Monday of the week that holds 4 January begins the first
-        monday = np.busday_offset(years.astype("M8[D]") + 3, 0, "backward", weekmask="Mon")
-        dates = monday + 7 * (_part(table, column, 0, 53, "a week").to_numpy() - 1)
+        monday = np.busday_offset(years + 3 * ONE_DAY, 0, "backward", weekmask="Mon")
+        dates = monday + 7 * (_part(table, column, 0, 53, "a week").to_numpy() - 1) * ONE_DAY
     elif part == "day":
-        dates = years.astype("M8[D]") + _part(table, column, 1, 366, "a day").to_numpy() - 1
+        dates = years + (_part(table, column, 1, 366, "a day").to_numpy() - 1) * ONE_DAY
     else:
         months = {"half": 6, "quarter": 3, "month": 1}[part]
         count = _part(table, column, 1, 12 // months, f"a {part}").to_numpy()
-        dates = _through_new_year(years.astype("M8[M]") + months * (count - 1), count)
+        dates = _through_new_year(years + months * (count - 1) * ONE_MONTH, count)
     if has_day:
         day, *rest = rest
-        starts, dates = dates, dates + _part(table, day, 1, 31, "a day").to_numpy() - 1
+        starts, dates = dates, dates + (_part(table, day, 1, 31, "a day").to_numpy() - 1) * ONE_DAY
         overflows = dates.astype("M8[M]") != starts.astype("M8[M]")
         if part == "month" and overflows.any():
             refuse(table.cells[day], overflows, "is not a day of that month")
@@ -207,7 +208,7 @@ def _from_year(table: Table, name: str, finer: list[str]) -> tuple[pd.DatetimeIn
 def _through_new_year(months: np.ndarray, count: np.ndarray) -> np.ndarray:
     """As days. A fiscal year that runs from April to March ends in the next calendar year."""
     for start in np.unique(count):
-        dates = pd.Index((months + 12 * (count < start)).astype("M8[D]"))
+        dates = pd.Index((months + 12 * (count < start) * ONE_MONTH).astype("M8[D]"))
         if dates.is_monotonic_increasing or dates.is_monotonic_decreasing:
             return dates.to_numpy("M8[D]")
     return months.astype("M8[D]")

@@ -48,7 +48,7 @@ def _opened(path: Path, results: bool) -> Iterator[Any]:
                 for sheet in book.worksheets:
                     sheet.reset_dimensions()  # many programs store wrong ones
                 yield book
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception:  # openpyxl raises many kinds
             raise InputError(f"{path} is damaged, or is not an xlsx workbook") from None

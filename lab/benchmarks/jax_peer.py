@@ -19,7 +19,7 @@ Timing = tuple[Any, float, float]
 
 def entrants(
     score: Callable[[Any, float], Any], function: Any, *arguments: object
-) -> "list[Entrant]":
+) -> list[Entrant]:
     """With compilation and without, or none if JAX is not installed.
 
     Each round has a new process, which compiles anew and keeps JAX's threads from one that forks.

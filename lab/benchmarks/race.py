@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ from perceptron_lab.engine.listeners import unheard
 from perceptron_lab.models.compiled.kernel import forget_kernels
 from perceptron_lab.output import progress
 
-T = TypeVar("T")
 BRIEF, BRIEF_RUNS = 0.1, 5
 """An entrant that takes fewer seconds runs so many times in each round. Its first run pays for the
 entrant before it, whose forks leave every page of memory to be faulted in again."""
@@ -57,7 +56,7 @@ class Contest:
     """The errors are the result, and the times only their price."""
 
 
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     started = time.perf_counter()
     return work(), time.perf_counter() - started
 

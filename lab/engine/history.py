@@ -38,7 +38,7 @@ class History:
         stays = np.logical_and.accumulate(condition[::-1])[::-1]
         return np.where(stays[-1], self.epochs[stays.argmax(0)], np.nan)
 
-    def take(self, rows: np.ndarray) -> "History":
+    def take(self, rows: np.ndarray) -> History:
         index = torch.tensor(rows)
         return History(
             self.table.iloc[rows].reset_index(drop=True),
@@ -59,7 +59,7 @@ class History:
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "History":
+    def from_state(cls, state: dict[str, Any]) -> History:
         return cls(
             pd.DataFrame(state["table"]),
             Network(*state["network"]),
@@ -104,6 +104,6 @@ class Study:
         owners = np.searchsorted(self._starts, rows, side="right") - 1
         parts = [
             self.histories[owner].take(rows[owners == owner] - self._starts[owner])
-            for owner in np.unique(owners)
+            for owner in np.unique(owners).tolist()
         ]
         return merge(parts)

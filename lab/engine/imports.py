@@ -1,5 +1,6 @@
 """Loads large libraries quickly. Nothing here imports torch."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ def lasting_imports(freeze: bool = True) -> Iterator[None]:
         yield
         if freeze:
             gc.freeze()
+            atexit.register(gc.unfreeze)  # or Triton, which torch loads, reports them as leaks
     finally:
         if was_enabled:
             gc.enable()

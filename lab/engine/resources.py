@@ -65,7 +65,7 @@ def check_device(name: str) -> None:
     try:
         kind = torch.device(name).type
         torch.zeros(1, device=name)
-    except (RuntimeError, AssertionError, ImportError):
+    except RuntimeError, AssertionError, ImportError:
         kind = None
     if kind not in ("cpu", "cuda", "mps"):
         raise InputError(f"--device {name} is not available here; use --device cpu")

@@ -98,7 +98,7 @@ class RuleJob(Job):
                 break
         return monitor.history(self.labels)
 
-    def _rule(self, network: Network, train: "Stack") -> Rule:
+    def _rule(self, network: Network, train: Stack) -> Rule:
         rates = self.labels["lr"].to_numpy()
         if "weight_decay" not in self.labels:
             return self.rule(network, rates)
@@ -106,7 +106,7 @@ class RuleJob(Job):
         decays = self.labels["weight_decay"].to_numpy() * (1 - train.padding.cpu().numpy().ravel())
         return self.rule(network, rates, weight_decay=decays)
 
-    def _gauge(self, name: str, data: "Stack") -> Errors:
+    def _gauge(self, name: str, data: Stack) -> Errors:
         X, T, padding = data
         if name == "train" and self.train_sample:
             X, T = X[:, :, : self.train_sample], T[:, :, : self.train_sample]
@@ -137,10 +137,10 @@ class Stack(NamedTuple):
     T: Tensor
     padding: Tensor  # (P, 1, 1): the share of the columns that are padding
 
-    def of(self, rows: Tensor) -> "Stack":
+    def of(self, rows: Tensor) -> Stack:
         return Stack(*(rows_of(A, rows) for A in self))
 
-    def dealt(self, shuffler: Shuffler) -> "Stack":
+    def dealt(self, shuffler: Shuffler) -> Stack:
         return Stack(shuffler.dealt(self.X), shuffler.dealt(self.T), self.padding)
 
 

@@ -17,7 +17,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
 from functools import partial
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 import loky.backend
@@ -26,7 +26,6 @@ import torch
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.models.compiled.kernel import adopt_kernels, own_kernels
 
-T = TypeVar("T")
 Task = Callable[[], Any]
 Receiver = Callable[[int, Any], object]
 """Takes a task's number, and a message or the result."""
@@ -45,7 +44,7 @@ def send(message: object) -> None:
     _outbox.get()(message)
 
 
-def run_tasks(
+def run_tasks[T](
     tasks: Sequence[Callable[[], T]],
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -70,7 +69,7 @@ def run_tasks(
     return [results[number] for number in range(len(tasks))]
 
 
-def run_short_tasks(
+def run_short_tasks[T](
     tasks: Sequence[Callable[[], T]], jobs: int | None = None, on_result: Receiver = lambda *_: None
 ) -> list[T]:
     """For work of a few seconds, which repays a fork but not a fresh worker's imports."""
@@ -81,7 +80,7 @@ def can_run_aside(jobs: int | None) -> bool:
     return CAN_FORK and (jobs or loky.cpu_count()) > 1 and _may_start_workers()
 
 
-def run_aside(task: Callable[[], T], meanwhile: Task) -> T:
+def run_aside[T](task: Callable[[], T], meanwhile: Task) -> T:
     """The result of a task that a fork runs, while this process does something else."""
     results: dict[int, T] = {}
     _on_workers([task], 1, lambda *_: None, results.__setitem__, meanwhile)
@@ -163,7 +162,7 @@ def _on_workers(
 def _receive(pipe: Connection) -> tuple[str, Any]:
     try:
         return pickle.loads(pipe.recv_bytes())
-    except (EOFError, OSError):
+    except EOFError, OSError:
         raise OSError("a worker process died, perhaps out of memory: try fewer --jobs") from None
 
 
@@ -222,7 +221,7 @@ def _serve(inherited: Sequence[Task], pipe: Connection) -> None:
             except Exception as error:
                 error.add_note(f"In a worker process:\n{traceback.format_exc()}")
                 post("error", error)
-    except (EOFError, OSError):  # the parent is gone
+    except EOFError, OSError:  # the parent is gone
         os._exit(1)
 
 
@@ -242,7 +241,7 @@ def _on_cluster(
         raise InputError("--scheduler needs Dask: pip install distributed") from None
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"no Dask scheduler answers at {address}") from None
     with client:
         mail = distributed.Queue(client=client)

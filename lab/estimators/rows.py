@@ -18,7 +18,7 @@ class Rows(NamedTuple):
     weights: np.ndarray | None
     """None if every row counts once."""
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows(
             self.X[rows], self.Y[rows], None if self.weights is None else self.weights[rows]
         )

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 EXPERIMENTS: dict[str, type[Command]] = {}
 
 
-def register(name: str) -> Callable[..., "Result"]:
+def register(name: str) -> Callable[..., Result]:
     """Makes a folder a command, and returns the function that runs it from Python.
 
     The folder `fit_bell` keeps its flags in the class `FitBell` of its `settings.py`.
@@ -21,7 +21,7 @@ def register(name: str) -> Callable[..., "Result"]:
     module = import_module(f"{__package__}.{name}.settings")
     kind = EXPERIMENTS[name] = getattr(module, name.title().replace("_", ""))
 
-    def call(*source: object, **settings: Any) -> "Result":
+    def call(*source: object, **settings: Any) -> Result:
         from .runner import run
 
         return run(kind(*source, **settings))

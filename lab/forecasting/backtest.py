@@ -22,7 +22,7 @@ class Backtest(NamedTuple):
     @classmethod
     def of(
         cls, values: np.ndarray, first: int, furthest: int, most: int = MOST_ORIGINS
-    ) -> "Backtest":
+    ) -> Backtest:
         """Origins from `first` on, and distances that are dense nearby and sparse further out."""
         present = ~np.isnan(values)
         origins = first + np.flatnonzero(present[first - 1 : -1])  # a bridged gap sees its end

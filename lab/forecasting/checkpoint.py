@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,14 +12,13 @@ from perceptron_lab.output.files import Damaged, load_tensors, save_tensors
 
 FORMAT_VERSION = 2
 State = dict[str, Any]
-T = TypeVar("T")
 
 
 def write(state: State, path: Path) -> None:
     save_tensors(_plain({"format_version": FORMAT_VERSION, **state}), path)
 
 
-def read(path: Path, build: Callable[[State], T]) -> T:
+def read[T](path: Path, build: Callable[[State], T]) -> T:
     """`path` is a checkpoint or the run folder that holds one. Reading runs no code of the file's.
 
     `build` gets arrays for tensors. If it stumbles, the file is damaged.
@@ -33,7 +32,7 @@ def read(path: Path, build: Callable[[State], T]) -> T:
     try:
         if (version := state["format_version"]) <= FORMAT_VERSION:
             return build(_arrays(state))
-    except (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError):
+    except ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError:
         raise Damaged(f"{file} is damaged, or is not a perceptron-lab checkpoint") from None
     raise InputError(f"{file} has format version {version}: it needs a newer release")
 

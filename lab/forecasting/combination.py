@@ -18,7 +18,7 @@ class Share(NamedTuple):
     weight: np.ndarray
 
     @classmethod
-    def always(cls, weight: float) -> "Share":
+    def always(cls, weight: float) -> Share:
         return cls(np.ones(1, int), np.full(1, weight))
 
     def at(self, ahead: np.ndarray) -> np.ndarray:

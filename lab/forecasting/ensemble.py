@@ -64,7 +64,7 @@ class Ensemble:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "Ensemble":
+    def from_state(cls, state: State) -> Ensemble:
         lags, weights, scaling = state["lags"], state["weights"], Scaling(**state["scaling"])
         n = len(lags)
         for array, shape in zip(scaling, [(n, n), (n, 1), (1, n), (1, 1), (1, 1)], strict=True):

@@ -1,7 +1,5 @@
 """Figures of one forecaster: its series, its training, its errors and its forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING

@@ -44,7 +44,7 @@ def boundary(network: Network, ax: Any) -> np.ndarray:
     *weights, bias = network.weights[0][0, 0].double().tolist()
     view = np.array([ax.get_xlim(), ax.get_ylim()])
     centre, span = view.mean(1), np.ptp(view, axis=1)
-    normal = weights * span  # in units of the view, whatever those of the two inputs
+    normal = np.multiply(weights, span)  # in units of the view, whatever those of the two inputs
     length = np.hypot(*normal)
     if not 0 < length < np.inf:
         return np.full((2, 2), np.nan)

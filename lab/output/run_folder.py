@@ -188,7 +188,7 @@ def read_json(path: Path) -> dict[str, Any]:
     """Empty if the file is absent, or is not a JSON object."""
     try:
         content = json.loads(path.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return content if isinstance(content, dict) else {}
 

@@ -74,17 +74,17 @@ class Band(NamedTuple):
     high: np.ndarray
 
     @classmethod
-    def of(cls, x: Sequence[float] | np.ndarray, values: np.ndarray) -> "Band":
+    def of(cls, x: Sequence[float] | np.ndarray, values: np.ndarray) -> Band:
         """From (len(x), networks)."""
         low, high = quartiles(values, 1)
         return cls(np.asarray(x), low, median(values, 1), high)
 
     @classmethod
-    def around_mean(cls, x: Sequence[float] | np.ndarray, values: np.ndarray) -> "Band":
+    def around_mean(cls, x: Sequence[float] | np.ndarray, values: np.ndarray) -> Band:
         """To go with a table of means: the mean, between the best seed and the worst."""
         values = worst_if_diverged(values)
         return cls(np.asarray(x), values.min(1), mean(values, 1), values.max(1))
 
-    def complement(self) -> "Band":
+    def complement(self) -> Band:
         """Accuracies, from shares of errors."""
         return Band(self.x, 1 - self.high, 1 - self.median, 1 - self.low)

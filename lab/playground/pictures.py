@@ -33,7 +33,7 @@ class Survey(NamedTuple):
     scores: Tensor  # (P, outputs, GRID²), the last layer's net inputs
 
     @classmethod
-    def of(cls, network: Network, box: np.ndarray, bias: bool) -> "Survey":
+    def of(cls, network: Network, box: np.ndarray, bias: bool) -> Survey:
         """One at a time, in float32: large tensors in every frame would fragment the memory."""
         X, rough = (
             with_bias(torch.from_numpy(mesh(box))[None].float(), bias),

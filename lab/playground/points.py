@@ -53,7 +53,7 @@ class Points:
         """(2, 2): the picture's ends in x and in y. It holds the origin, and edits leave it."""
 
     @classmethod
-    def generated(cls, shape: str, count: int, noise: float, seed: int) -> "Points":
+    def generated(cls, shape: str, count: int, noise: float, seed: int) -> Points:
         rng = patterns.generator(seed)
         sets = [SHAPES[shape].draw(size // 2, rng) for size in (count, TEST_POINTS)]
         xy, targets = (np.hstack(parts) for parts in zip(*sets, strict=True))
@@ -61,7 +61,7 @@ class Points:
         return cls(xy + noise * rng.standard_normal(xy.shape), 1 * (targets[0] < 0), held_out)
 
     @classmethod
-    def from_text(cls, text: str) -> "Points":
+    def from_text(cls, text: str) -> Points:
         """The inverse of `text`, on the empty picture in which they were drawn."""
         points = cls()
         try:

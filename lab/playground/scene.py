@@ -51,7 +51,7 @@ class Scene:
     seeds: Annotated[int, Flag("networks at once", 1, MOST_SEEDS)] = MOST_SEEDS
     speed: Annotated[int, Flag("epochs a second, at most", 1, 10_000)] = 30
 
-    def changed(self, name: str, text: str) -> "Scene":
+    def changed(self, name: str, text: str) -> Scene:
         """With one setting read from its text. Raises InputError if it cannot be."""
         kinds = {item.name: item.type for item in fields(self)}
         if name not in kinds:

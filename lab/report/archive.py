@@ -26,7 +26,7 @@ INSTRUCTIONS = """\
 - `figures/` and `tables/` hold each experiment's files; `results.csv` has a row for each network.
 - `code/` holds what the commands below need, and no others. For a notebook, install JupyterLab.
 
-With Python 3.11 or later:
+With Python 3.15 or later:
 
     cd code
     python -m pip install -r requirements.txt

@@ -51,7 +51,7 @@ class TableModel:
         save_tensors(state, path)
 
     @classmethod
-    def load(cls, path: Path) -> "TableModel":
+    def load(cls, path: Path) -> TableModel:
         """`path` is a checkpoint or the run folder that holds one. Loading runs no code."""
         file = path / "model.ckpt" if path.is_dir() else path
         if not file.is_file():
@@ -71,7 +71,7 @@ class TableModel:
         raise Damaged(f"{file} is damaged, or is not a model of fit-table")
 
     @classmethod
-    def _from_state(cls, state: dict[str, Any]) -> "TableModel":
+    def _from_state(cls, state: dict[str, Any]) -> TableModel:
         output = "softmax" if state["classes"] else "linear"
         return cls(
             Network(state["weights"], state["activation"], output),

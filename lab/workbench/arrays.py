@@ -20,7 +20,7 @@ def as_array(given: Any) -> np.ndarray:
 def _finite(given: object, name: str) -> np.ndarray:
     try:
         values = as_array(given)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be a matrix of numbers, with rows of one length") from None
     if values.ndim > 2 or not values.size:
         raise InputError(f"{name} must be a matrix with something in it, not {values.shape}")

@@ -115,7 +115,7 @@ def _slips_behind(trials: Sequence[Trial], results: Sequence[Weights]) -> Sequen
     """One slip, or else two, with which our rule gives the student's weights in every trial."""
     known = [slip for slip in SLIPS if trials[0].task.rule in slip.rules]
     for slips in [*combinations(known, 1), *combinations(known, 2)]:
-        if all(map(_same, results, (trial.ours(slips) for trial in trials))):
+        if all(map(_same, results, (trial.ours(slips) for trial in trials), strict=True)):
             return slips
     return ()
 

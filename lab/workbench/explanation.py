@@ -171,7 +171,7 @@ def _cells(values: np.ndarray) -> list[list[str]]:
     def shown(length: int, most: int) -> list[int | None]:
         return [*range(length)] if length <= most else [*range(4), None, length - 1]
 
-    rows, columns = map(shown, values.shape, (MOST_ROWS, MOST_COLUMNS))
+    rows, columns = map(shown, values.shape, (MOST_ROWS, MOST_COLUMNS), strict=True)
     spec = _format(values)
     return [
         ["⋮" if i is None else "…" if j is None else format(values[i, j], spec) for j in columns]

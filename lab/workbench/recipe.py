@@ -27,7 +27,7 @@ class Recipe:
     weight_decay: float = 0.0
 
     @classmethod
-    def of(cls, rule: GivenRule, lr: float, momentum: float, weight_decay: float) -> "Recipe":
+    def of(cls, rule: GivenRule, lr: float, momentum: float, weight_decay: float) -> Recipe:
         kind = RULES.get(rule) if isinstance(rule, str) else rule
         if not (isinstance(kind, type) and issubclass(kind, Rule | population.Rule)):
             raise InputError(

@@ -37,7 +37,7 @@ class Student:
                 returned = list(returned) if isinstance(returned, Iterator) else returned
         except Exception as error:
             raise Failure(self._report(error, trial)) from None
-        if returned is None and all(map(np.array_equal, given, trial.weights)):
+        if returned is None and all(map(np.array_equal, given, trial.weights, strict=False)):
             raise Failure("It returned nothing and changed no weight. Return the new weights.")
         shapes = [W.shape for W in trial.weights]
         weights = _weights_in(given if returned is None else returned, shapes)
@@ -76,7 +76,7 @@ def _weights_in(returned: Any, shapes: list[tuple[int, ...]]) -> list[np.ndarray
     for read in (lambda: items[: len(shapes)], lambda: [items], lambda: items[0]):
         try:
             weights = [np.atleast_2d(as_array(W)) for W in read()]
-        except (TypeError, ValueError, LookupError):
+        except TypeError, ValueError, LookupError:
             continue
         if [W.shape for W in weights] == shapes:
             return weights

@@ -85,7 +85,7 @@ class Assembly:
             with self.loop(0, length) as i:
                 yield i
 
-    def compile(self, pointers: Sequence[str], integers: Sequence[str]) -> "MachineCode":
+    def compile(self, pointers: Sequence[str], integers: Sequence[str]) -> MachineCode:
         """The code is already in vectors, so LLVM only picks instructions and registers."""
         arguments = [f"ptr %{name}" for name in pointers] + [f"i64 %{name}" for name in integers]
         body = "\n".join(self.lines)

@@ -194,7 +194,8 @@ def _trace(
     before = Inspection(copies)
     returned: list[Symbols] = function(*copies, X, T) or []
     after = Inspection(copies)
-    require(after.key == before.key and all(map(operator.is_, after.tensors, before.tensors)))
+    require(after.key == before.key)
+    require(all(map(operator.is_, after.tensors, before.tensors, strict=True)))
 
     require(not any(result.is_mask for result in returned))
     out = None

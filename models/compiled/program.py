@@ -38,10 +38,10 @@ class Place:
     def offset(self) -> int:
         return self.cells.ctypes.data - self.memory.cells.ctypes.data
 
-    def overlaps(self, other: "Place") -> bool:
+    def overlaps(self, other: Place) -> bool:
         return self.memory is other.memory and np.shares_memory(self.cells, other.cells)
 
-    def equals(self, other: "Place") -> bool:
+    def equals(self, other: Place) -> bool:
         return self.cells.__array_interface__ == other.cells.__array_interface__
 
 

@@ -4,8 +4,6 @@ In the instructions `%F` is a vector of float32, `%I` one of int32 and `%B` one 
 function here treats NaN, infinities and denormals as torch does.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import count

@@ -4,8 +4,6 @@ It knows a few dozen of torch's operations. Any other raises an exception, as do
 value, or an operation that would mix networks or single out a pattern.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Figures of the two moons."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 

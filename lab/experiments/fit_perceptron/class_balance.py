@@ -53,7 +53,7 @@ def jobs(settings: FitPerceptron) -> list[RuleJob]:
 
 
 def _samples(labels: pd.DataFrame) -> Sets:
-    kept, whole = zip(*map(sample, labels["removed"], labels["seed"]), strict=True)
+    kept, whole = zip(*map(sample, labels["removed"], labels["seed"], strict=True), strict=True)
     return {
         "train": kept,
         "class_a": [points.take(points.targets[0] > 0) for points in whole],

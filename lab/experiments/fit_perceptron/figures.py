@@ -1,7 +1,5 @@
 """Figures of the perceptron and delta rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 

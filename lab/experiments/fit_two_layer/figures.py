@@ -1,7 +1,5 @@
 """Figures of two-layer classifiers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any

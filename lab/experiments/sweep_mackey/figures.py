@@ -1,7 +1,5 @@
 """Figures of the sweep over width and weight decay."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

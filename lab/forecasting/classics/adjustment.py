@@ -24,10 +24,10 @@ class Adjustment(NamedTuple):
     shifts: np.ndarray
     """Likewise, how far its level lay from the newest."""
 
-    def without_seasons(self) -> "Adjustment":
+    def without_seasons(self) -> Adjustment:
         return self._replace(seasons=(), seasonal=np.zeros_like(self.seasonal))
 
-    def since(self, position: int) -> "Adjustment":
+    def since(self, position: int) -> Adjustment:
         return self._replace(seasonal=self.seasonal[position:], shifts=self.shifts[position:])
 
     def removed(self, values: np.ndarray) -> np.ndarray:

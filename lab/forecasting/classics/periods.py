@@ -1,5 +1,6 @@
 """Finds the lengths of a series' seasons, among the calendar's and those that the data suggest."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -40,7 +41,7 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
             found.append(period)
             values = _without(values, period)
     for _ in range(MOST_FOUND):
-        needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + np.log10(len(values)))
+        needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + math.log10(len(values)))
         for period in [p for p in needed if not any(p % whole == 0 for whole in found)]:
             # A few odd values, or what a season or the calendar leaves, may line up by luck.
             has_few_cycles = len(values) < CYCLES_IN_DOUBT * (1 + is_sparse) * period

@@ -66,7 +66,7 @@ def test_a_weighted_softmax_equals_weighted_logistic_regression():
     inputs = StandardScaler().fit(X, sample_weight=WEIGHTS).transform(X)
     long = {"max_iter": 1500, "tol": 0, "n_iter_no_change": 100}
     ours = MLPClassifier((), alpha=10, random_state=0, **long).fit(inputs, y, WEIGHTS)
-    theirs = linear_model.LogisticRegression(C=0.1).fit(inputs, y, WEIGHTS)
+    theirs = linear_model.LogisticRegression(alpha=10).fit(inputs, y, WEIGHTS)
     assert ours.predict_proba(inputs) == pytest.approx(theirs.predict_proba(inputs), abs=0.01)
     assert ours.predict_log_proba(inputs) == pytest.approx(np.log(ours.predict_proba(inputs)))
 

@@ -45,7 +45,9 @@ def test_every_question_has_its_answer_and_all_of_its_figures_and_tables(report,
     assert len(page.select("section .answer")) == len(page.select(".summary p")) == len(QUESTIONS)
     assert len(page.select("figcaption")) == sum(len(q.figures) + len(q.tables) for q in QUESTIONS)
     verdicts = [verdict.text for verdict in page.select(".answer strong")]
-    assert all(map(str.endswith, (p.text for p in page.select(".summary p")), verdicts))
+    assert all(
+        map(str.endswith, (p.text for p in page.select(".summary p")), verdicts, strict=True)
+    )
     assert not [verdict for verdict in verdicts if "interval" in verdict]
     assert len(page.select("article > h2 + .method")) == len(all_chapters())
     assert not re.search(
