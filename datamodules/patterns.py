@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from sklearn.datasets import make_moons
 
 DATA_STREAM = 3
 
@@ -93,7 +94,5 @@ def bell() -> Patterns:
 
 def moons(points: int, noise: float, seed: int) -> Patterns:
     """Scikit-learn's two moons, with one-hot targets."""
-    from sklearn.datasets import make_moons  # a second to import, so only when needed
-
     inputs, labels = make_moons(points, noise=noise, random_state=seed)
     return Patterns(inputs.T, np.eye(2)[:, labels])

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+
+lazy import pandas as pd
 
 from perceptron_lab.settings import Flag
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from perceptron_lab.datamodules.files.examples import Examples, Task
-    from perceptron_lab.datamodules.files.table_file import Table
-    from perceptron_lab.datamodules.series import Series
+lazy from perceptron_lab.datamodules.files.examples import Examples, Task, read_examples
+lazy from perceptron_lab.datamodules.files.series_file import read_series
+lazy from perceptron_lab.datamodules.files.table_file import Table, read_table
+lazy from perceptron_lab.datamodules.series import Series
 
 Words = tuple[str, ...] | None
 
@@ -30,8 +29,6 @@ class Reading:
 
     def read_table(self, source: Path | pd.DataFrame, wanted: str | None = None) -> Table:
         """`wanted` is a column that the table must have: it may tell which sheet is meant."""
-        from perceptron_lab.datamodules.files.table_file import read_table
-
         return read_table(source, self.sheet, self.missing, self.where, wanted)
 
 
@@ -45,8 +42,6 @@ class TableReading(Reading):
     def read_examples(
         self, source: Path | pd.DataFrame, target: str, task: Task | None
     ) -> Examples:
-        from perceptron_lab.datamodules.files.examples import read_examples
-
         table = self.read_table(source, target)
         return read_examples(table, target, task, self.ignore or (), self.keep or (), self.missing)
 
@@ -63,8 +58,6 @@ class SeriesReading(Reading):
 
     def read_series(self, path: Path, usual: str | None = None, usual_order: str = "") -> Series:
         """The usual column and order of dates apply if none is asked for, and the file allows."""
-        from perceptron_lab.datamodules.files.series_file import read_series
-
         return read_series(
             path,
             self.column,

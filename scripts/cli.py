@@ -22,6 +22,9 @@ from perceptron_lab.scripts.terminal import (
     tensorboard_command,
 )
 from perceptron_lab.settings import Command, allowed_words, alternatives, option
+lazy from perceptron_lab.engine.listeners import listening
+lazy from perceptron_lab.experiments import runner
+lazy from perceptron_lab.output import progress, run_folder
 
 
 class Parser(argparse.ArgumentParser):
@@ -80,16 +83,10 @@ def command(
 
 def _load(settings: Command) -> None:
     with lasting_imports():
-        from perceptron_lab.experiments import runner
-
         runner.experiment(settings.name)
 
 
 def _run(settings: Command) -> None:
-    from perceptron_lab.engine.listeners import listening
-    from perceptron_lab.experiments import runner
-    from perceptron_lab.output import progress, run_folder
-
     folder = settings.out or run_folder.new_folder(Path("runs"), settings)
     hint = run_folder.FirstCurves(
         folder, lambda logs: say(f"Curves: {tensorboard_command(logs)}\n", sys.stdout)

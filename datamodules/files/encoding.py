@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.impute import SimpleImputer
+lazy from sklearn.preprocessing import OneHotEncoder
 
 from perceptron_lab.datamodules.errors import InputError
 
@@ -25,8 +27,6 @@ class Encoding(NamedTuple):
 
     @classmethod
     def fit(cls, values: pd.DataFrame) -> Encoding:
-        from sklearn.impute import SimpleImputer  # a second to import, so only when needed
-
         numbers = values.select_dtypes("number")
         medians = {}
         if not numbers.empty:
@@ -60,8 +60,6 @@ class Encoding(NamedTuple):
 
     def matrix(self, values: pd.DataFrame) -> np.ndarray:
         """(rows, inputs). An unseen category is the average of the known ones."""
-        from sklearn.preprocessing import OneHotEncoder
-
         if len(values) * len(self.names()) > MAX_NUMBERS:
             raise InputError(
                 f"{len(values):,} rows of {len(self.names()):,} encoded inputs are more than the "

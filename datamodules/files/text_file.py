@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+lazy from bs4.dammit import UnicodeDammit
 
 from perceptron_lab.datamodules.errors import InputError
 
@@ -20,8 +21,6 @@ COMMENT = r"(?:#(?!N/A|DIV/0|VALUE|NUM|NULL|REF|NAME|[,;\t\"]{unless})|//|```)"
 
 
 def read_text(path: Path) -> Sheet:
-    from bs4.dammit import UnicodeDammit  # slow to load, and most commands read no file
-
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError(f"{path} is not text: save it as CSV or xlsx")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import openpyxl
 
 from perceptron_lab.datamodules.errors import InputError
 
@@ -39,8 +40,6 @@ def read_workbook(path: Path, sheet: str | None, wanted: str | None) -> Sheet:
 
 @contextmanager
 def _opened(path: Path, results: bool) -> Iterator[Any]:
-    import openpyxl  # slow to import, and most files are text
-
     # Its warnings are about styles, which we do not read.
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:

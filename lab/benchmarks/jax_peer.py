@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import loky
 import numpy as np
+lazy import jax
+lazy import jax.numpy as jnp
 
-if TYPE_CHECKING:
-    from .race import Entrant
+lazy from .race import Entrant  # which imports torch: the new process can do without
 
 Timing = tuple[Any, float, float]
 """What was fitted or scored, the seconds of the first call, which compiles, and of the second."""
@@ -24,8 +25,6 @@ def entrants(
 
     Each round has a new process, which compiles anew and keeps JAX's threads from one that forks.
     """
-    from .race import Entrant  # which imports torch: the new process can do without
-
     flags = f"--xla_force_host_platform_device_count={loky.cpu_count()}"
     latest: list[Any] = []
 
@@ -42,8 +41,6 @@ def entrants(
 
 
 def _timed(fit: Callable[..., Any], *by_seed: Any) -> Timing:
-    import jax
-
     seeds = len(jax.tree.leaves(by_seed)[0])
     cores = max(n for n in range(1, jax.device_count() + 1) if seeds % n == 0)
     shared_out = jax.tree.map(lambda a: a.reshape(cores, -1, *a.shape[1:]), by_seed)
@@ -75,9 +72,6 @@ def _forward(unit: Callable[[Any], Any], layers: Any, x: Any) -> Any:
 
 def mackey(blocks: Any, seeds: int, epochs: int, rate: float) -> Timing:
     """Full-batch Adam, keeping the best weights on validation. Gives each seed's later errors."""
-    import jax
-    import jax.numpy as jnp
-
     train, val, *unseen = ((x.T.astype("f"), y.astype("f")) for x, y in blocks)
     each = jax.tree.map
 
@@ -112,9 +106,6 @@ def moons(weights: Any, train: Any, test: Any, epochs: int, rate: float) -> Timi
 
     Each set is inputs and one-hot targets, both (seeds, 2, N). Gives each seed's test errors.
     """
-    import jax
-    import jax.numpy as jnp
-
     seeds, _, count = train[0].shape
     rng = np.random.default_rng(0)
     orders = rng.permuted(np.tile(np.arange(count), (seeds, epochs, 1)), axis=2).reshape(seeds, -1)

@@ -16,12 +16,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
 from functools import partial
+from importlib.util import find_spec
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import cloudpickle
 import loky.backend
 import torch
+lazy import distributed
 
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.models.compiled.kernel import adopt_kernels, own_kernels
@@ -235,10 +237,8 @@ def _on_cluster(
     tasks: Sequence[Task], address: str, on_message: Receiver, on_result: Receiver
 ) -> None:
     """Dask reruns the tasks of a worker that it loses."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask: pip install distributed") from None
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask: pip install distributed")
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except OSError, ValueError:
@@ -260,6 +260,4 @@ def _on_cluster(
 
 
 def _mail(queue: str, number: int, bundle: list[Any]) -> None:
-    from distributed import Queue, get_client
-
-    Queue(queue, get_client()).put(pickle.dumps((number, bundle)))
+    distributed.Queue(queue, distributed.get_client()).put(pickle.dumps((number, bundle)))

@@ -22,7 +22,7 @@ def register(name: str) -> Callable[..., Result]:
     kind = EXPERIMENTS[name] = getattr(module, name.title().replace("_", ""))
 
     def call(*source: object, **settings: Any) -> Result:
-        from .runner import run
+        from .runner import run  # the package's `import *` would resolve a lazy import at once
 
         return run(kind(*source, **settings))
 

@@ -18,6 +18,7 @@ from perceptron_lab.settings import checked
 from . import loading
 from .choices import Outlook, SeriesChoices
 from .model import Model
+lazy from .head_start import fit_values
 
 
 class Forecaster:
@@ -38,8 +39,6 @@ class Forecaster:
 
     def fit(self, values: ArrayLike | pd.Series | pd.DataFrame) -> Self:
         """NaN marks a gap. An index or a column of times is used, so missing dates are gaps too."""
-        from .head_start import fit_values  # forecasting alone needs none of it
-
         check_device(self.settings.device)
         with one_core():
             self.result_ = fit_values(from_values(values, self.missing), self.settings)

@@ -16,6 +16,7 @@ from perceptron_lab.output.result import Result
 from .choices import SeriesChoices
 from .groundwork import Groundwork, cut_into_blocks, lay_groundwork
 from .settings import LM_DEFAULT_UP_TO
+lazy from .series_result import fitted_result
 
 GLIMPSE = 32
 """Patterns enough to be compiled as any larger batch is."""
@@ -30,8 +31,6 @@ def fit_values(series: Series, settings: SeriesChoices) -> Result:
     else:
         load_lightning()
         groundwork = lay_groundwork(*arguments)
-
-    from .series_result import fitted_result
 
     return fitted_result(series, groundwork, settings)
 
