@@ -15,8 +15,9 @@ Kind = Literal["number", "date", "clock", "text", "empty"]
 SAMPLE = 400
 """Cells or rows that are enough to guess from. What is guessed is then checked on all."""
 
+SPREADSHEET_ERRORS = r"N/A|NAME\?|(?:DIV/0|VALUE|NUM|NULL|REF|SPILL|CALC)!"
 MISSING = re.compile(
-    r"(?i)|na|n/a|n\.a\.|nan|nat|<na>|null|missing|\?|\\n|#(n/a|div/0!|value!|num!|ref!|name\?|null!)"
+    rf"(?i)|na|n/a|n\.a\.|nan|nat|<na>|null|missing|\?|\\n|#({SPREADSHEET_ERRORS})"
     r"|(?P<only_among_numbers>none|[-–—.…*_/:]+)"  # "none" and "-" may name a class
 )
 UNCOMPUTED = "#UNCOMPUTED"
@@ -26,11 +27,14 @@ DECIMAL_POINT = r"[-+]?([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+|(?=\.\d))(\.\d*)?([eE]
 DECIMAL_COMMA = r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d+|(?=,\d))(,\d*)?([eE][-+]?\d+)?"
 SIGNS = r"(?:R|US|[AC])?\$|[€£¥₹%]"
 DECORATION = re.compile(rf"{SIGNS}|(?<=\d)[\s'’](?=\d{{3}}(?!\d))")
+CURRENCIES = "(?i:EUR|USD|GBP|CHF)"
 UNITS = (
-    "EUR|USD|GBP|CHF|kr|zł|Kč|[km]?g|[kcm]?m|km/h|mph|mi|miles|ft|m?[lL]|[kM]?Wh?|°[CF]?|hPa|min"
-    "|m?s|lbs?|sq ?ft|m2|years|yrs|[kMGT]B"
+    f"{CURRENCIES}|zł|Kč|m?g|m?m|km/h|mi|ft|m?[lL]|[kM]?Wh?|°[CF]?|hPa|m?s|m2|[kMGT]B"
+    "|(?i:kr|kg|[kc]m|kwh|mph|sq ?ft|(?:min|mile|lb|year|yr|month|week)s?)"
 )
-UNIT = re.compile(rf"^(?:EUR|USD|GBP|CHF) ?|(?<=\d) ?(?:{UNITS})$")
+UNIT = re.compile(rf"^{CURRENCIES} ?|(?<=\d) ?(?:{UNITS})$")
+NO_MONEY = re.compile(r"[$€£] *[-–]|[-–] *[$€£]")
+"""Zero, in a spreadsheet's format for accounts."""
 
 # How the months' names begin in English, German, French, Spanish, Italian and Dutch.
 MONTHS = ["jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "may|mai|mag|mei"]
@@ -42,6 +46,7 @@ MONTH_ENDINGS = (
 MONTH = rf"(?:{'|'.join(MONTHS)})(?:{MONTH_ENDINGS}|zo|[a-z]*b(?:er|re))(?![a-zé])"
 TIME_OF_DAY = r"\d{1,2}(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)"
 ZONE = r" ?(?:z|[a-z]{2,4}t|utc)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
+WEEK = r"(?:[ck]?w|wk|week) ?"
 WEEKDAY, REST = r"(?:[a-z]+\.?,? )?", "[^;|]*"
 # These only sort the columns into kinds. `dates` does the reading, and is the stricter.
 DATES = [
@@ -49,10 +54,12 @@ DATES = [
     rf"{WEEKDAY}\d{{1,4}}(?P<mark>[-/.]) ?\d\d?(?P=mark) ?\d{{1,4}}\.?(([t _]|, |/\d{{4}}){REST})?",
     # 20240305T1200, 2024年3月5日
     rf"\d{{8}}[t ]\d{REST}|\d{{4}} ?[年년]{REST}",
-    # 2024-03, 03/2024, 2024-W10
-    r"\d{4}([-/]| ?m)\d{1,2}|\d\d?[-/](\d\d|\d{4})|\d{4}[- ]?w\d\d?(-\d)?",
-    # 2024-Q1, Q1 2024
-    r"\d{4}[-/ ]?[qhs][1-4]|([qhs][1-4][-/ ']+|[1-4]q ?)(\d\d|\d{4})",
+    # 2024-03, 03/2024
+    r"\d{4}([-/]| ?m)\d{1,2}|\d\d?[-/](\d\d|\d{4})",
+    # 2024-W10, KW 10/2024
+    rf"\d{{4}}[- ]?{WEEK}\d\d?(-\d)?|{WEEK}\d\d?[-/,. ]+\d{{4}}",
+    # 2024-Q1, FY24 Q1, Q1 2024
+    r"(\d{4}|fy ?(\d\d){1,2})[-/ ]?[qhs][1-4]|([qhs][1-4][-/ ']+|[1-4]q ?)(fy ?)?(\d\d){1,2}",
     # 5 March 2024, Mar-24
     rf"{WEEKDAY}(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ']*\d{REST}|\d+[-/. ]*{MONTH}\.?",
 ]
@@ -77,8 +84,11 @@ def is_missing(cells: pd.Series, among_text: bool = False) -> pd.Series:
 
 def bare_number(cell: str) -> str:
     """Without a currency, a unit or spaces between thousands, and with any minus in front."""
-    cell = DECORATION.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
-    cell = re.sub(r"(?<=\d)[.,][-–—]+$", "", UNIT.sub("", cell))  # 12,- has no cents
+    if NO_MONEY.fullmatch(cell):
+        return "0"
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+    cell = DECORATION.sub("", cell).strip()
+    cell = re.sub(r"(?<=\d)[.,][-—]+$", "", UNIT.sub("", cell))  # 12,- has no cents
     if cell.startswith("(") and cell.endswith(")"):
         return f"-{cell[1:-1]}"
     return f"-{cell[:-1]}" if cell.endswith("-") else cell

@@ -38,13 +38,16 @@ FINER = {
 DATE_WORDS = "date|datum|fecha|ds|datetime|timestamp|epoch|unix"
 COUNTER_WORDS = f"{DATE_WORDS}|time|zeit|elapsed|seconds|minutes|hours|days|step|period|year|week"
 ROW_NAMES = "t|index|idx|id|row|no|n|#"
+JOINED_ID = r"(?<=[a-z]{3})(?<!pa|ca|[ai]p|ac|[bdg]r|.[buo])(?<!val|sol|hum|cov)id$"
+"""As in USERID. Unpaid, invalid, humid and their like are words."""
+YEAR_IN_TEXT = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 COMPACT_DATE = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(\d\d){0,3})?(\.0+)?"
 
 
 def words_of(name: str) -> str:
     """Such as "order date" for "OrderDate (UTC)"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", re.sub(r"[(\[].*", "", name))
-    return folded(spaced)
+    return re.sub(JOINED_ID, " id", folded(spaced))
 
 
 def has_word(name: str, words: str) -> bool:
@@ -175,7 +178,7 @@ def looks_like_time(table: Table, name: str) -> bool:
         return True
     if table.kinds[name] == "text":
         cells = sample(table.cells[name])
-        has_year = cells.str.contains(r"(?<!\d)(?:19|20)\d\d(?!\d)") & (cells.nunique() > 1)
+        has_year = cells.str.contains(YEAR_IN_TEXT) & (cells.nunique() > 1)
         is_named = part_named(name) or re.fullmatch(COUNTER_WORDS, words_of(name))
         return bool(is_named or (has_year | cells.map(month_number).notna()).mean() > 0.5)
     part = "year" if is_unnamed(name) else part_named(name)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import MONTH, MONTHS, TIME_OF_DAY, ZONE, folded, refuse, sample
+from .cells import MONTH, MONTHS, TIME_OF_DAY, WEEK, ZONE, folded, refuse, sample
 from .grid import Times
 
 # Formats of dates that `_plain` has reduced to words and numbers with single spaces.
@@ -150,7 +150,8 @@ def month_number(text: str) -> int | None:
 def _plain(day: str) -> str:
     """Such as "5 Mar 2024" for "Tuesday, 5th March 2024", and "2024 4" for "Q2 2024"."""
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", folded(day))
-    if week := re.fullmatch(r"(\d{4})[- ]?w(\d\d?)(?:-(\d))?", text):
+    text = re.sub(rf"^({WEEK}\d\d?)[-/,. ]+(\d{{4}})$", r"\2 \1", text)
+    if week := re.fullmatch(rf"(\d{{4}})[- ]?{WEEK}(\d\d?)(?:-(\d))?", text):
         return f"{week[1]} w {week[2]} {week[3] or 1}"
     text = re.sub(r"^([1-4])q", r"q\1 ", text)
     if part := re.search(r"(?<![a-z])([qhs])([1-4])(?!\d)", text):

@@ -45,8 +45,9 @@ def numbers(cells: pd.Series, habits: Habits) -> pd.Series:
 
 
 def units_of(cells: pd.Series) -> pd.Series:
-    """Each cell's currency, percent sign or unit, or NaN."""
-    return cells.str.extract(f"({SIGNS}|{UNIT.pattern})")[0].astype(object).str.strip()
+    """Each cell's currency, percent sign or unit, in small letters and the singular; or NaN."""
+    units = cells.str.extract(f"({SIGNS}|{UNIT.pattern})")[0].astype(object).str.strip()
+    return units.str.lower().str.replace(r"(?<=\w\w)s$", "", regex=True)
 
 
 def _spelled(cells: pd.Series, habits: Habits) -> pd.Series:

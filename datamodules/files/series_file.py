@@ -11,9 +11,9 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 
 from .across import time_down_the_rows
-from .cells import listing
+from .cells import listing, sample
 from .clock import Clock, time_in_words
-from .columns import looks_like_time, part_named, time_candidates, values_column
+from .columns import YEAR_IN_TEXT, looks_like_time, part_named, time_candidates, values_column
 from .grid import MAX_LENGTH, ORDERS, Grid, RepeatedTimeError, best_grid
 from .numbers import without_codes
 from .table_file import Table, is_unnamed, read_table
@@ -90,6 +90,8 @@ def read_series(
         series = Series(grid.values, grid.clock, order=grid.times.order)
         on_times = _where_the_times_are(columns, grid)
     else:
+        if not time:
+            _check_oldest_first(table)
         columns, series = [], Series(_with_empty_rows(table, values))
         on_times = "The rows are taken as equal steps, oldest first."
     notes = (*table.notes, on_times, *_on_other_columns(table, name, columns), *on_codes)
@@ -111,6 +113,18 @@ def _on_other_columns(table: Table, values: str, times: list[str]) -> list[str]:
     if unused := [name for name in others if looks_like_time(table, name)]:
         notes.append(f"Not used as time: {listing(unused)} (--time chooses).")
     return notes
+
+
+def _check_oldest_first(table: Table) -> None:
+    """Times in an unknown form still show their years."""
+    for name in table.of_kind("text"):
+        cells = sample(table.cells[name])
+        years = cells.str.extract(f"({YEAR_IN_TEXT})")[0].astype(float)
+        if years.is_monotonic_decreasing and years.nunique() > 1:
+            raise InputError(
+                f"column {name} runs back in time, in a form that is not known, such as "
+                f"{cells.iloc[0][:40]!r}: put the oldest row first"
+            )
 
 
 def _with_empty_rows(table: Table, values: np.ndarray) -> np.ndarray:

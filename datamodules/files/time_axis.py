@@ -92,12 +92,24 @@ def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
     if not order and is_time_of_day(table, name):
         return [Times(_elapsed(cells))]
     if not is_number or "%" in (order or ""):
-        return date_readings(cells, order)
+        return date_readings(cells if order else _with_quarters(cells), order)
     if is_compact_date(cells) and not (order or has_word(name, "week")):
         return [Times(_compact_dates(cells))]
     if (spelled := _with_separators(cells, order)) is not None:
         return date_readings(spelled, order)
     return [_from_count(table.numbers(name))]
+
+
+def _with_quarters(cells: pd.Series) -> pd.Series:
+    """2024-1 and 1/2024 are quarters in a column that is called so, or that counts only to 4."""
+    form = r"^(?:(\d{4})[-/]0?([1-4])|0?([1-4])[-/](\d{4}))$"
+    if not (sample(cells).str.match(form).all() and cells.str.match(form).all()):
+        return cells
+    quarters, name = cells.str.replace(form, r"\1\4-Q\2\3", regex=True), str(cells.name)
+    count_to_four = cells.str.len().max() == len("2024-1") and quarters.nunique() > 4
+    are_months = has_word(name, PART_NAMES["month"]) or quarters.str[-1].nunique() < 4
+    is_named = has_word(name, PART_NAMES["quarter"])
+    return quarters if is_named or (count_to_four and not are_months) else cells
 
 
 def _with_separators(cells: pd.Series, order: str | None) -> pd.Series | None:

@@ -34,6 +34,11 @@ HOURS, DAYS, MONTHS, QUARTERS = dates("h"), dates("D"), dates("MS"), dates("QS")
 SPANS = pd.timedelta_range(0, periods=len(VALUES), freq="30min")
 FORMS = {
     "short year first": ("date,v", "{t:%y-%m-%d},{v}", DAYS),
+    "week, then year": ("week,v", "W{t:%V %G},{v}", dates("W-MON")),
+    "German weeks": ("Woche;v", "KW {t:%V/%G};{v}", dates("W-MON")),
+    "fiscal quarters": ("period,v", "FY{t:%y} Q{t.quarter},{v}", dates("QS", "2001")),
+    "numbered quarters": ("period,v", "{t.year}-{t.quarter},{v}", QUARTERS),
+    "quarter, then year": ("quarter,v", "0{t.quarter}/{t.year},{v}", QUARTERS),
     "ordinal": ("date;v", "{t:%A, %B} {t.day}th, {t.year};{v}", DAYS),
     "spaced dots": ("date;v", "{t.day}. {t.month}. {t.year};{v}", DAYS),
     "German months": ("Monat;v", lambda t, v: f"{GERMAN[t.month - 1]} {t.year};{v}", MONTHS),
@@ -237,3 +242,10 @@ def test_a_fiscal_year_runs_on_into_the_next_calendar_year(read, step):
     series = read("\n".join(["Fiscal Year,Month,Sales", *rows[::step]]))
     assert series.values.tolist() == VALUES.tolist()
     assert series.clock.at(np.arange(len(months))).equals(months)
+
+
+def test_rows_that_run_back_in_an_unknown_form_of_time_are_not_taken_as_oldest_first(read):
+    newest_first = text("term,v", "Term {t.quarter} of {t.year},{v}", QUARTERS[::-1])
+    with pytest.raises(InputError, match="column term runs back in time"):
+        read(newest_first)
+    assert read(newest_first, time=["none"]).values.tolist() == VALUES.tolist()
