@@ -10,7 +10,15 @@ from perceptron_lab.datamodules.errors import InputError
 
 from .cells import is_missing, listing
 from .columns import has_word
-from .inputs import FEW_VALUES, Input, categories, choose_inputs, holds_categories, read_inputs
+from .inputs import (
+    FEW_VALUES,
+    Input,
+    are_answers,
+    categories,
+    choose_inputs,
+    holds_categories,
+    read_inputs,
+)
 from .numbers import far_codes, without_codes
 from .table_file import Table
 
@@ -96,7 +104,7 @@ def _targets(
     # Among counts, "3+" is a class, while "unknown" may be one or may be a gap.
     is_in_doubt = not task and table.kinds[name] == "number" and _has_plain_words(cells)
     if task != "regression" and holds_categories(table, name) and not is_in_doubt:
-        keys = categories(cells)
+        keys = categories(cells, are_answers(cells))
         codes, _ = pd.factorize(keys.mask(keys == ""), sort=True)
         spellings = cells[codes >= 0].groupby(codes[codes >= 0]).first()
         return np.where(codes < 0, np.nan, codes), tuple(spellings), []

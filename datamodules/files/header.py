@@ -81,8 +81,9 @@ def row_that_counts_up(used: pd.DataFrame) -> int | None:
     if rest.empty or not _counts_up(row) or any(_counts_up(other) for _, other in rest.iterrows()):
         return None
     # A short row of data may count up by chance, but hardly where its column holds fractions.
-    column = row.str.isdecimal().idxmax()
-    return first if widths[first] >= 6 or rest[column].str.contains(r"\d[.,]\d").any() else None
+    columns = row.index[row.str.isdecimal()]
+    judges = rest[columns if len(columns) > 3 else columns[:1]].stack()
+    return first if widths[first] >= 6 or judges.str.contains(r"\d[.,]\d").any() else None
 
 
 def _counts_up(row: pd.Series) -> bool:

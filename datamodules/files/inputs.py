@@ -14,6 +14,7 @@ from .cells import (
     SAMPLE,
     UNCOMPUTED,
     as_saved_again,
+    bare_number,
     is_gap,
     is_missing,
     listing,
@@ -26,11 +27,13 @@ from .table_file import Table, is_unnamed
 
 FEW_VALUES = 20
 """A column with no more different values can be a category, whatever its cells look like."""
+SHORT_ANSWERS, MOST_ANSWERS = {"y": "yes", "n": "no"}, 4
 ID_NAMES = r"(.* )?(id|uuid|guid)|id .*|index|idx|row|#"
 # These are identifiers only if nearly every row has its own value.
 ID_ENDINGS = (
     r"(?!.*\bper )(.* )?(no|nr|num|number|key|code|ref|serial|ticket|invoice|order|account|customer"
-    r"|client|user|member|patient|subject|student|employee|sample|case|record|phone|[pu]id)(id)?"
+    r"|client|user|member|patient|subject|student|employee|sample|case|record|phone|[pu]id)"
+    r"(no|nr|num|number|key|code)?"
 )
 IDENTIFIER = "identifiers, codes and free text are no inputs (--keep overrides)"
 ROW_NUMBER = "a running number is an identifier, not an input (--keep overrides)"
@@ -46,6 +49,8 @@ class Input(NamedTuple):
     usual: Sequence[float] = ()
     """Its lowest and highest number, against which a new file's codes for "missing" stand out."""
     unit: str = ""
+    is_answer: bool = False
+    """Its categories are yes and no, for which Y and N stand too."""
 
 
 def choose_inputs(
@@ -120,7 +125,7 @@ def holds_categories(table: Table, name: str) -> bool:
 def _input(table: Table, name: str) -> Input:
     is_numbered_group = words_of(name).endswith(" id") and table.cells[name].nunique() <= 1000
     if is_numbered_group or holds_categories(table, name):
-        return Input(name, "category")
+        return Input(name, "category", is_answer=are_answers(table.cells[name]))
     cells = table.cells[name]
     return Input(name, "number", bool(_words_in(cells)), unit=_unit(cells))
 
@@ -129,15 +134,24 @@ def _unit(cells: pd.Series) -> str:
     return next(iter(units_of(cells.head(SAMPLE)).dropna()), "")
 
 
-def _check_unit(each: Input, cells: pd.Series, values: np.ndarray) -> None:
-    """Many files leave a unit out. But a spreadsheet stores 27% as 0.27."""
-    units, known = {each.unit, _unit(cells)}, values[~np.isnan(values)]
-    if len(units) == 1 or not len(known):
+def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, separator: str) -> None:
+    """Many files leave a unit out. But a spreadsheet stores 27% as 0.27, and may save 27.000."""
+    (low, high), unit, is_known = each.usual, _unit(cells), ~np.isnan(values)
+    if not is_known.any():
         return
-    is_usual = each.usual[0] <= np.median(known) <= each.usual[1]
-    if "" not in units or ("%" in units and not is_usual):
-        span = f"{each.usual[0]:.6g} to {each.usual[1]:.6g} {each.unit}".strip()
-        refuse(cells, ~np.isnan(values), f"has another unit than the fit, which saw {span}")
+    span = f"{low:.6g} to {high:.6g} {each.unit}".strip()
+    middle = np.median(values[is_known])
+    size, usual_size = np.abs(values[is_known]).max(), max(-low, high)
+    if unit != each.unit:
+        plain, percent = (usual_size, size) if unit else (size, usual_size)
+        are_fractions = 0 < plain <= 1 and (percent > 2 or bool(unit))
+        is_other_scale = "%" in (unit, each.unit) and (are_fractions or not low <= middle <= high)
+        if (unit and each.unit) or is_other_scale:
+            refuse(cells, is_known, f"has another unit than the fit, which saw {span}")
+    if separator != "," and size < 1000 and usual_size > 100 * size:
+        has_mark = cells.map(bare_number).str.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}")
+        if has_mark[is_known].all():
+            refuse(cells, has_mark, f"may hold a thousands mark, as the fit saw {span}: remove it")
 
 
 def read_inputs(
@@ -153,7 +167,7 @@ def read_inputs(
     for each in inputs:
         cells = table.cells[found[each.name]]
         if each.kind == "category":
-            columns[each.name] = categories(cells).to_numpy()
+            columns[each.name] = categories(cells, each.is_answer).to_numpy()
             continue
         if each.has_words and (is_word := cells.isin(_words_in(cells))).any():
             notes.append(
@@ -165,15 +179,23 @@ def read_inputs(
         else:
             values = table.numbers(str(found[each.name])).to_numpy()
         if each.usual:
-            _check_unit(each, cells, values)
+            _check_scale(each, cells, values, table.separator)
         columns[each.name], on_codes = without_codes(values, missing, each.name, each.usual)
         notes += on_codes
     return pd.DataFrame(columns, table.cells.index), notes
 
 
-def categories(cells: pd.Series) -> pd.Series:
+def are_answers(cells: pd.Series) -> bool:
+    """Among letters, or points of the compass, N is not no."""
+    words = set(categories(cells.drop_duplicates().head(SAMPLE), is_answer=True)) - {""}
+    return {"yes", "no"} <= words and len(words) <= MOST_ANSWERS
+
+
+def categories(cells: pd.Series, is_answer: bool) -> pd.Series:
     """One spelling for each value, and "" for a gap."""
     if (cells == UNCOMPUTED).any():
         refuse(cells, cells == UNCOMPUTED, "is no value")
     spellings = {cell: as_saved_again(cell) for cell in cells.unique()}
+    if is_answer:
+        spellings = {cell: SHORT_ANSWERS.get(word, word) for cell, word in spellings.items()}
     return cells.map(spellings).mask(is_missing(cells, among_text=True), "").astype(object)

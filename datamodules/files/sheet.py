@@ -19,6 +19,8 @@ class Sheet(NamedTuple):
     """In a workbook."""
     commented_names: Sequence[str] = ()
     """The words of a comment above the first row, which may name the columns."""
+    commented_rows: Sequence[int] = ()
+    """The comments that are as wide as the table. They may be meant as rows."""
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:

@@ -117,7 +117,7 @@ def _without_totals(table: Table) -> Table:
     rows = table.cells.index[found]
     cells = table.cells.drop(rows)
     inner = [row for row in table.empty_rows if cells.index[0] < row < cells.index[-1]]
-    note = f"Passed over the rows that add up others: {listing(rows, 5)}."
+    note = f"Passed over the rows that sum up others: {listing(rows, 5)}."
     return table.noting(note, cells=cells, empty_rows=inner)
 
 
@@ -177,6 +177,9 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
     if layout.footer:
         row = layout.footer[0]
         notes.append(f"The table ends before row {row.number} ({listing([row.label])}).")
+    top = layout.header[-1].number if layout.header else layout.first
+    if rows := [row for row in sheet.commented_rows if row > top]:
+        notes.append(f"Passed over the rows that begin like a comment: {listing(rows, 5)}.")
     empty = sheet.cells.index[~is_used]
     return Table(
         body[columns].set_axis(names, axis=1),

@@ -7,17 +7,20 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 lazy from bs4.dammit import UnicodeDammit
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import PATTERNS, SAMPLE, is_gap, looks_like
+from .cells import PATTERNS, SAMPLE, SPREADSHEET_ERRORS, is_gap, looks_like
 from .sheet import Sheet, check_size
 
-NO_SEPARATOR = "\x1f"
+NO_SEPARATOR, MARK = "\x1f", "\x1e"
+REMARK, LIKE_A_ROW = f"{MARK}#", f"{MARK}##"
+"""Stand for a comment, and for one with as many cells as a row."""
 # Excel's errors, such as #N/A, and a column named # begin like a comment.
-COMMENT = r"(?:#(?!N/A|DIV/0|VALUE|NUM|NULL|REF|NAME|[,;\t\"]{unless})|//|```)"
+COMMENT = rf"(?:#(?!{SPREADSHEET_ERRORS}|[,;\t\"]{{unless}})|//|```)"
 
 
 def read_text(path: Path) -> Sheet:
@@ -34,17 +37,36 @@ def read_text(path: Path) -> Sheet:
 
     # A comment may be wider than the table, so it becomes a row of one cell. In a quoted cell a
     # line may begin like a comment too, and its closing quote must stay.
-    mark = "\x1e"
+    def marked(line: re.Match[str]) -> str:
+        return LIKE_A_ROW if line[0].count(separator) == width - 1 > 0 else REMARK
+
     if any(start in text for start in ("#", "//", "```")):
-        whole_line = rf'(?m){comment.pattern}[^"\n]*(?:"[^"\n]*"[^"\n]*)*$'
-        text = re.sub(whole_line, f"{mark}#", text)
+        text = re.sub(rf'(?m){comment.pattern}[^"\n]*(?:"[^"\n]*"[^"\n]*)*$', marked, text)
     cells = _parse(path, text, separator, width)
+    if len(cells) < text.count("\n") + 1:
+        _check_quotes(cells, separator, width)
     first = cells[0]
-    starts = first.to_numpy().astype("U1")
-    suspects = first[(starts == "#") | (starts == "/") | (starts == mark)]
-    comments = suspects.index[suspects.str.match(rf"{mark}|{comment.pattern}(?=.)")]
-    cells = cells.drop(comments).apply(lambda column: column.map(str.strip).astype(object))
-    return Sheet(cells, separator, commented_names=_last_comment(ends, comment, separator))
+    suspects = first[np.isin(first.to_numpy().astype("U1"), ["#", "/", MARK])]
+    comments = suspects[suspects.str.match(rf"{MARK}|{comment.pattern}(?=.)")]
+    return Sheet(
+        cells.drop(comments.index).apply(lambda column: column.map(str.strip).astype(object)),
+        separator,
+        commented_names=_last_comment(ends, comment, separator),
+        commented_rows=comments.index[comments == LIKE_A_ROW].tolist(),
+    )
+
+
+def _check_quotes(cells: pd.DataFrame, separator: str, width: int) -> None:
+    """Two stray quotation marks in a column make one cell of all the rows between them."""
+    for _, column in cells.items():
+        for row, cell in column[column.str.contains("\n", regex=False)].items():
+            parts, breaks = cell.replace("\n", separator).split(separator), cell.count("\n")
+            are_rows = len(parts) == width * breaks + 1 > 4
+            if are_rows and 4 * sum(map(looks_like, parts[:SAMPLE])) >= len(parts[:SAMPLE]):
+                raise InputError(
+                    f"a quotation mark in row {row} joins {breaks + 1:,} rows into one cell: "
+                    "close it, or remove it"
+                )
 
 
 def _lines_at_both_ends(text: str) -> list[str]:

@@ -1,5 +1,6 @@
-"""Rows that only add up other rows. They are known by their arithmetic, whatever their label."""
+"""Rows that only sum up other rows, with a total or a statistic. Their arithmetic shows them."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,8 +11,18 @@ from .cells import looks_like
 MOST_ROWS, MOST_COLUMNS = 100_000, 12
 """Longer tables are not made by hand, and a few columns are evidence enough."""
 TOTAL_WORD = r"(?i)\b(?:(?:sub)?total(?:s|e|es)?|sum|summe)\b|gesamt|zwischensumme|合[計计]"
-MEAN_WORD = r"(?i)\b(?:mean|average|avg|mittelwert)\b"
-ROUNDING = 2e-3
+STATISTICS = {
+    "mean|average|avg|mittelwert|durchschnitt": "mean",
+    "median": "median",
+    "min|minimum": "min",
+    "max|maximum": "max",
+    "count|n|anzahl": "count",
+    "sd|std|st(?:d\\.? ?)?dev|standard deviation": "std",
+}
+ROUNDING, CLOSE = 2e-3, 0.05
+"""How near a total must be, as a share of itself; and a statistic, in the column's deviations."""
+FEWEST = 5
+"""Rows that have statistics under them."""
 
 
 def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
@@ -25,15 +36,14 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
         # In most rows of a column, the word names what they hold.
         return np.any([np.zeros(len(values), bool), *(f for f in found if f.mean() < 0.5)], 0)
 
-    values = np.nan_to_num(values)
+    named, start = is_named(TOTAL_WORD), 0
+    is_data = ~_statistics(values, labels, named)
+    values = np.nan_to_num(values) * is_data[:, None]
     above = values.cumsum(0) - values
-    named, is_data, start = is_named(TOTAL_WORD), np.ones(len(values), bool), 0
     for row in np.flatnonzero(named).tolist():
         if row - start > 1 and _summed_share(values[row], above[row] - above[start]) >= 0.5:
             is_data[row], start = False, row + 1
-    is_data[1:] &= is_data[:-1] | ~is_named(MEAN_WORD)[1:]  # an average under a total
-
-    for row in len(values) - 1, 0:
+    for row in int(np.flatnonzero(is_data)[-1]), 0:
         others = values[is_data & (np.arange(len(values)) != row)]
         share = _summed_share(values[row], others.sum(0))
         # In a series that doubles, each value is the sum of the earlier ones too.
@@ -43,6 +53,28 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
         if is_clear or (named[row] and share >= 0.5 and len(others) > 1):
             is_data[row] = False
     return np.flatnonzero(~is_data).tolist()
+
+
+def _statistics(
+    values: np.ndarray, labels: Sequence[pd.Series], is_total: np.ndarray
+) -> np.ndarray:
+    """Marks the last rows that are what they are called: a customer may be a Max too."""
+
+    def statistic(row: int) -> str | None:
+        text = " ".join(column.iloc[row] for column in labels)
+        found = (f for words, f in STATISTICS.items() if re.search(rf"(?i)\b({words})\b", text))
+        return next(found, None)
+
+    end, marks = len(values), np.zeros(len(values), bool)
+    while end > max(FEWEST, len(values) - 2 * len(STATISTICS)) and (
+        statistic(end - 1) or is_total[end - 1]
+    ):
+        end -= 1
+    body = pd.DataFrame(values[:end][~is_total[:end]])
+    for row in filter(statistic, range(end, len(values))):
+        is_close = np.abs(body.agg(statistic(row)) - values[row]) < CLOSE * body.std()
+        marks[row] = 2 * is_close.sum() > np.isfinite(values[row]).sum()
+    return marks
 
 
 def _summed_share(row: np.ndarray, sums: np.ndarray) -> float:

@@ -5,6 +5,7 @@ import pytest
 from perceptron_lab import InputError
 from perceptron_lab.datamodules.files.encoding import Encoding
 from perceptron_lab.datamodules.files.examples import read_examples
+from perceptron_lab.datamodules.files.inputs import Input, read_inputs
 from perceptron_lab.datamodules.files.table_file import read_table
 
 RNG = np.random.default_rng(0)
@@ -21,6 +22,10 @@ def examples(frame, target="label", **options):
     [
         ("customer_id", 1000 + 3 * np.arange(N), None),
         ("PassengerId", RNG.permutation(N) * 7, None),
+        ("PASSENGERID", RNG.permutation(N) * 7, None),
+        ("orderno", RNG.permutation(N) * 7, None),
+        ("unpaid", RNG.permutation(N) * 7, "number"),
+        ("STOREID", np.arange(N) % 3, "category"),
         ("patient_id", np.arange(N) // 2, None),
         ("account", RNG.permutation(N) * 11, None),
         ("nb", np.arange(N), None),
@@ -145,3 +150,34 @@ def test_a_few_gaps_in_the_target_do_not_change_the_task():
     counts = FRAME.drop(columns="label").assign(n=["unknown"] * 3 + [*range(19)] * 3)
     with pytest.raises(InputError, match=r"'unknown' is not a number.*--missing"):
         examples(counts, "n")
+
+
+def test_y_and_n_are_yes_and_no_but_not_among_letters():
+    typed = FRAME.assign(member=["Y", "yes", "N", "no"] * (N // 4), side=list("NSEWXY") * (N // 6))
+    read = examples(typed)
+    assert set(read.values["member"]) == {"yes", "no"} and "n" in set(read.values["side"])
+    assert examples(typed, "member").classes == ("N", "Y")
+    new, _ = read_inputs(read_table(typed[:1]), read.inputs, None)
+    assert new["member"].tolist() == ["yes"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "unit", "cell", "problem"),
+    [
+        ([0, 60], "%", "0.41", "another unit"),
+        ([0, 0.6], "", "0.5%", "another unit"),
+        ([0, 60], "%", "41", None),
+        ([0, 60], "%", "0", None),
+        ([0, 90_000], "", "28.395", "thousands mark"),
+        ([0, 90_000], "", "28.39", None),
+        ([0, 90], "", "28.395", None),
+    ],
+)
+def test_a_number_on_another_scale_than_the_fit_is_refused(tmp_path, usual, unit, cell, problem):
+    (tmp_path / "new.csv").write_text(f"age;v\n40;{cell}\n50;{cell}")
+    arguments = read_table(tmp_path / "new.csv"), [Input("v", "number", False, usual, unit)], None
+    if problem:
+        with pytest.raises(InputError, match=problem):
+            read_inputs(*arguments)
+    else:
+        assert read_inputs(*arguments)[0]["v"].tolist() == [float(cell)] * 2

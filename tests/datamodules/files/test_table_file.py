@@ -44,6 +44,12 @@ LAYOUTS = {
     "NumPy's comment": (["# a,b"], PAIRS, [], ["a", "b"]),
     "only text": (["Pets of 2024", "", "pet,food"], PETS, ["", "Source: a vet"], ["pet", "food"]),
     "only text, unnamed": ([], PETS, [], ["column 1", "column 2"]),
+    "years as names": (
+        ["who,2021,2022,2023,2024"],
+        [f"Al {i},{i},{pair},7" for i, pair in enumerate(PAIRS)],
+        [],
+        ["who", "2021", "2022", "2023", "2024"],
+    ),
     "a total": (["who,x,y"], NAMED, ["Total,600,15"], ["who", "x", "y"]),
     "empty numbers at the ends": (["who,x,y"], ["Al,,", *NAMED, "Bo,,"], [], ["who", "x", "y"]),
     "text among numbers at the ends": (["a,b"], ["K/1 5,2", *PAIRS, "K/2 5,3"], [], ["a", "b"]),
@@ -187,3 +193,40 @@ def test_where_finds_a_value_however_it_was_saved(asked):
 def test_where_keeps_apart_two_codes_that_differ_by_a_zero():
     frame = pd.DataFrame({"item": ["01", "1"] * 3, "y": range(6)})
     assert read_table(frame, where=["item=01"]).numbers("y").tolist() == [0, 2, 4]
+
+
+def table_of(tmp_path, *lines):
+    (tmp_path / "typed.csv").write_text("\n".join(lines), encoding="utf-8")
+    return read_table(tmp_path / "typed.csv")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["–80.2", "3", "–1"], [-80.2, 3, -1]),
+        (["$5", "$-", "$ -"], [5, 0, 0]),
+        (["5 €", "- €", "7 €"], [5, 0, 7]),
+        (["2 years", "1 year", "3 Years"], [2, 1, 3]),
+        (["70 KG", "71 kg", "72Kg"], [70, 71, 72]),
+        (["450 eur", "12 EUR", "1 Eur"], [450, 12, 1]),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(cells, values):
+    table = read_table(pd.DataFrame({"v": cells}))
+    assert table.kinds["v"] == "number" and table.numbers("v").tolist() == values
+
+
+def test_a_row_that_passes_for_a_comment_is_named(tmp_path):
+    table = table_of(tmp_path, "# by Ann, 2024", "a,b", *PAIRS[:5], "#7,2", "# checked", *PAIRS[5:])
+    assert table.notes == ("Passed over the rows that begin like a comment: 8.",)
+    assert len(table_of(tmp_path, "a,b", "#SPILL!,2", *PAIRS).cells) == 31
+
+
+def test_stray_quotation_marks_do_not_swallow_the_rows_between_them(tmp_path):
+    with pytest.raises(InputError, match="row 2 joins 7 rows"):
+        table_of(tmp_path, "who,x,y", '"Big Al,1,2', *NAMED[:5], 'TV 55",3,4', *NAMED[5:])
+    assert len(table_of(tmp_path, "who,x,y", '"Al, Bo, Cy\nand Di",1,2', *NAMED).cells) == 31
+
+
+def test_a_last_row_with_a_gap_is_no_footer_after_an_empty_row(tmp_path):
+    assert len(table_of(tmp_path, "who,x,y", *NAMED, "", "Bo,,1").cells) == 31

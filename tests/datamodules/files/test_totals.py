@@ -22,12 +22,16 @@ def total(label, rows=SHOPS):
 
 
 AVERAGE = pd.DataFrame([["Average", *SHOPS.iloc[:, 1:].mean()]], columns=SHOPS.columns)
+STATISTICS = SHOPS.describe().drop(["25%", "50%", "75%"]).round(2).reset_index(names="shop")
 FIRST, SECOND = SHOPS[:12], SHOPS[12:]
 SAVED = {
     "no label": [SHOPS, total("")],
     "own words": [SHOPS, total("All 30 shops")],
     "at the top": [total("Total"), SHOPS],
     "above an average": [SHOPS, total("Total"), AVERAGE],
+    "statistics": [SHOPS, STATISTICS],
+    "statistics under a total": [SHOPS, total("Total"), STATISTICS],
+    "an average": [SHOPS, AVERAGE],
     "subtotals": [
         *(FIRST, total("Subtotal north", FIRST)),
         *(SECOND, total("Subtotal south", SECOND)),
@@ -73,3 +77,7 @@ def test_a_series_that_doubles_keeps_its_last_value():
 def test_small_counts_that_add_up_by_chance_are_data(beside, last):
     frame = pd.DataFrame({"when": beside, "sold": [1, 0, 1, 2, 0, 1, 1, last]})
     assert len(read_table(frame).cells) == 8
+
+
+def test_a_last_row_that_is_only_called_like_a_statistic_stays():
+    assert len(read_table(SHOPS.replace({"shop 29": "Max", "shop 28": "Min"})).cells) == 30
