@@ -45,7 +45,7 @@ def test_rows_that_add_up_others_are_passed_over(tmp_path, name):
     pd.concat(SAVED[name]).to_csv(tmp_path / "shops.csv", index=False)
     table = read_table(tmp_path / "shops.csv")
     assert table.cells["shop"].tolist() == SHOPS["shop"].tolist()
-    assert "add up others" in " ".join(table.notes)
+    assert "sum up others" in " ".join(table.notes)
 
 
 def test_a_firm_called_total_and_a_large_last_row_are_data():
