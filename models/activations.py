@@ -7,11 +7,12 @@ A line in `ACTIVATIONS` offers a unit everywhere. This module uses only a tensor
 that `--help` can list the units without importing torch.
 """
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from __future__ import annotations  # or NamedTuple would load torch, to read them
 
-if TYPE_CHECKING:
-    from torch import Tensor
+from collections.abc import Callable
+from typing import NamedTuple
+
+lazy from torch import Tensor
 
 
 class Activation(NamedTuple):

@@ -6,7 +6,7 @@ Both ways give the same result, to rounding.
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -14,10 +14,8 @@ from torch import Tensor
 from .compiled.kernel import Call
 from .compiled.program import Untraceable
 from .compiled.symbols import Symbols
-
-if TYPE_CHECKING:
-    from .network import Network
-    from .rule import Rule
+lazy from .network import Network
+lazy from .rule import Rule
 
 CHUNK = 1024
 """Patterns handled at a time by passes over a whole data set, which bounds their memory."""

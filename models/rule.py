@@ -51,7 +51,8 @@ class Rule:
     ) -> Callable[[int], None]:
         """A function that makes so many more epochs, each in the order that `shuffle` gives.
 
-        It prepares native code once if it can, so it serves only until `keep` drops a network.
+        It prepares native code once if it can. So it serves only while the data stays as it is,
+        and until `keep` or anything else gives an attribute of the rule a new value.
         """
         size, is_usual = min(batch_size or X.shape[2], X.shape[2]), type(self).epoch is Rule.epoch
         prepare = partial(native_steps, self, X, T, size, ordered=bool(shuffle))

@@ -4,7 +4,7 @@ import inspect
 import sysconfig
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -72,7 +72,7 @@ class Student:
 
 def _weights_in(returned: Any, shapes: list[tuple[int, ...]]) -> list[np.ndarray] | None:
     """In a list, a tuple or a dict, or alone if there is one. A curve may follow them."""
-    items = list(returned.values()) if isinstance(returned, dict) else returned
+    items = list(returned.values()) if isinstance(returned, Mapping) else returned
     for read in (lambda: items[: len(shapes)], lambda: [items], lambda: items[0]):
         try:
             weights = [np.atleast_2d(as_array(W)) for W in read()]

@@ -23,7 +23,10 @@ BUILTINS = {"abs", "enumerate", "float", "int", "len", "list", "max", "min", "ra
 BUILTINS |= {"sum", "super", "tuple", "zip", "NotImplementedError", "ValueError"}
 ESCAPES = {"STORE_GLOBAL", "DELETE_GLOBAL", "IMPORT_NAME", "PUSH_EXC_INFO"}
 """Instructions that reach past what is inspected, or that could swallow a refusal."""
+NOT_IN_A_STEP = {"__init__", "__annotate_func__"}
 MODELS = __name__.rsplit(".", 2)[0]
+
+_inspected: dict[Hashable, tuple[list[FunctionType], list[CodeType], int | None]] = {}
 
 
 class Inspection:
@@ -51,10 +54,13 @@ class Inspection:
         return kind, *vars(value), *map(self._describe, vars(value).values())
 
     def behaviour(self) -> Hashable:
-        """The code that the arguments can reach, and every constant that it names."""
-        ours, safe = _if_ours(*self.code)
-        behaviour = safe if ours else _behaviour(*self.code)
-        require(behaviour)
+        """The code that the arguments can reach, and every constant that it names.
+
+        For our own code it is an int that stands for all that, and that a fork finds too.
+        """
+        are_ours = all(map(_is_ours, self.code))
+        behaviour = _own_behaviour(*self.code) if are_ours else _behaviour(*self.code)
+        require(behaviour is not None)
         return behaviour
 
 
@@ -71,7 +77,7 @@ def substitute(value: Any, tensors: Iterator[object]) -> Any:
     return copy
 
 
-def _behaviour(*roots: Any) -> Hashable:
+def _behaviour(*roots: Any) -> tuple[Any, ...] | None:
     """All that the functions name, and the classes' attributes of those names. None if unsafe."""
     classes = [base for root in roots if isinstance(root, type) for base in root.__mro__[:-1]]
     reached: list[Any] = []
@@ -90,7 +96,7 @@ def _behaviour(*roots: Any) -> Hashable:
             elif not isinstance(value, FunctionType):
                 raise Untraceable
             elif value not in reached:
-                reached.append(value)
+                reached.extend([value, value.__code__])
                 follow(value)
 
     def follow(function: FunctionType) -> None:
@@ -112,7 +118,7 @@ def _behaviour(*roots: Any) -> Hashable:
             special = (
                 method
                 for name, method in vars(kind).items()
-                if name.startswith("__") and name != "__init__"
+                if name.startswith("__") and name not in NOT_IN_A_STEP
             )
             reach(*filter(callable, special))
     except Untraceable:
@@ -120,13 +126,17 @@ def _behaviour(*roots: Any) -> Hashable:
     return tuple(reached)
 
 
-@lru_cache(1024)
-def _if_ours(*roots: Any) -> tuple[bool, bool]:
-    """Whether all of the code is ours, and if so whether it is safe. A user may change a global
-    between two epochs, but our own code stays as it is.
+def _own_behaviour(*roots: Any) -> int | None:
+    """A user may change a global between two epochs. Our own code changes only if it is edited,
+    and a notebook then gives its functions new code.
     """
-    ours = all(map(_is_ours, roots))
-    return ours, ours and _behaviour(*roots) is not None
+    functions, codes, stamp = _inspected.get(roots, ([], None, None))
+    if codes != [function.__code__ for function in functions]:
+        reached = _behaviour(*roots)
+        functions = [value for value in reached or () if isinstance(value, FunctionType)]
+        stamp = None if reached is None else hash(reached)
+        _inspected[roots] = functions, [function.__code__ for function in functions], stamp
+    return stamp
 
 
 @lru_cache(1024)

@@ -40,6 +40,8 @@ class Layout(NamedTuple):
     one_pattern: bool
     ordered: bool
     lanes: int
+    shared: tuple[bool, ...]
+    """Whether the networks in the lanes all have the same X, and the same T."""
 
 
 class Kernel(NamedTuple):
@@ -56,7 +58,7 @@ _kernels: Kernels = {}
 
 def own_kernels() -> Kernels:
     """Those of our own code, whose keys mean the same in another process."""
-    return {key: kernel for key, kernel in _kernels.items() if key[0] is True}
+    return {key: kernel for key, kernel in _kernels.items() if isinstance(key[0], int)}
 
 
 def adopt_kernels(kernels: Kernels) -> None:
@@ -87,12 +89,13 @@ class Call:
         require(P and N and T.shape == (P, outputs, N))
         inspection = Inspection((function, *arguments))
         behaviour = inspection.behaviour()
-        self.lasts = behaviour is True
+        self.lasts = isinstance(behaviour, int)
         """Our own code can be run again later. A user's may read a value that has changed."""
         self.pointers, runs, views = arranged(inspection.tensors, P)
         self.strides, sizes = [run.stride for run in runs], tuple(run.size for run in runs)
         ordered, lanes = ordered or size == 1, _lanes(P, size)
-        layout = Layout(views, sizes, (inputs, outputs), size == 1, ordered, lanes)
+        shared = tuple(size == 1 < P and not A.stride(0) for A in (X, T))
+        layout = Layout(views, sizes, (inputs, outputs), size == 1, ordered, lanes, shared)
         key = behaviour, inspection.key, layout
         if (kernel := _kernels.get(key, False)) is False:
             adopt_kernels({key: (kernel := _compile(function, arguments, layout))})
@@ -157,7 +160,7 @@ def _compile(
     try:
         step, results = _trace(function, arguments, layout)
         if layout.one_pattern:
-            networks_in_lanes(step, frame)
+            networks_in_lanes(step, frame, layout.shared)
         else:
             patterns_in_lanes(step, frame, layout.ordered)
         require(len(code.lines) <= MOST_INSTRUCTIONS)

@@ -34,7 +34,7 @@ class Step(NamedTuple):
     """(1, rows, 1)"""
 
 
-def networks_in_lanes(step: Step, frame: Frame) -> None:
+def networks_in_lanes(step: Step, frame: Frame, shared: Sequence[bool]) -> None:
     """A step takes one pattern, for a whole block of networks, whose data is `interleaved`."""
     code, written = frame.code, {assignment.target.memory for assignment in step.program}
 
@@ -59,10 +59,11 @@ def networks_in_lanes(step: Step, frame: Frame) -> None:
                 _column(frame, code(f"urem i64 {code(f'add i64 {turn}, {ahead}')}, %N"))
                 for ahead in (0, LOOK_AHEAD)
             )
-            for name, memory in step.data.items():
+            for (name, memory), is_shared in zip(step.data.items(), shared, strict=True):
                 start = code.address(f"%{name}", block, f"%{name}.network")
                 _prefetch(frame, code.address(start, coming, f"%{name}.column"), memory)
-                _fetch_pattern(frame, name, code.address(start, column, f"%{name}.column"), memory)
+                pattern = code.address(start, column, f"%{name}.column")
+                _fetch_pattern(frame, name, pattern, memory, is_shared)
             for assignment in step.program:
                 frame.write(assignment)
         for k, memory in enumerate(step.state):
@@ -124,13 +125,14 @@ def _prefetch(frame: Frame, pattern: str, memory: Memory) -> None:
         )
 
 
-def _fetch_pattern(frame: Frame, name: str, pattern: str, memory: Memory) -> None:
+def _fetch_pattern(frame: Frame, name: str, pattern: str, memory: Memory, is_shared: bool) -> None:
     code = frame.code
     if code.lanes == 1:  # it lies as the frame would lay it out
         frame.starts[memory] = pattern
         return
     for row in code.each(memory.size, 4):
-        value = code.load(code.address(pattern, row, f"%{name}.row"))
+        source = code.address(pattern, row, f"%{name}.row")
+        value = code.spread(code.load(source, "float")) if is_shared else code.load(source)
         code.store(value, code.address(frame.starts[memory], row, code.lanes))
 
 

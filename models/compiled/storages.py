@@ -46,15 +46,17 @@ def interleaved(data: Tensor, lanes: int) -> Tensor:
 
     So one load fetches a number for the whole block. What falls in a spare lane is never stored.
     """
-    if lanes == 1:
+    P, rows, N = data.shape
+    if P == 1:
         return data.mT.contiguous().mT
-    (P, rows, N), is_shared = data.shape, data.stride(0) == 0
-    blocks = (data[:lanes] if is_shared else data).split(lanes)
+    if data.stride(0) == 0:  # the networks share it
+        return data
+    blocks = data.split(lanes)
     shape = len(blocks), N, rows, min(P, lanes)
     packed = data.new_zeros(math.prod(shape) + lanes)[:-lanes].view(shape)
     for target, block in zip(packed, blocks, strict=True):
         target[:, :, : len(block)] = block.permute(2, 1, 0)
-    return packed[..., 0].mT.expand(-(-P // lanes), -1, -1)
+    return packed[..., 0].mT
 
 
 def arranged(

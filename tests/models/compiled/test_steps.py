@@ -421,3 +421,28 @@ def test_a_wide_network_alone_rounds_as_it_does_in_company(plainly, name, sizes,
         plain.epoch(X[:1], T[:1], 1)
     close(alone.network.flat(), plain.network.flat())
     assert torch.equal(alone.network.flat(), pair.network.flat()[:1])
+
+
+def test_shared_patterns_are_not_copied_for_each_network():
+    network, X, T = linear_case(16)
+    X, T = X[:1].expand_as(X), T[:1].expand_as(T)
+    assert native_steps(DeltaRule(network, 0.01), X, T, 1, False).X.data_ptr() == X.data_ptr()
+
+
+class Annotated(Rule):
+    factor: float = 2.0
+
+    def step(self, X, T):
+        self.network.weights[0][:] += self.factor
+
+
+@pytest.mark.parametrize("kind", [Annotated, DeltaRule])
+def test_a_step_that_a_notebook_has_reloaded_is_compiled_anew(monkeypatch, kind):
+    def edited(self, X, T):
+        self.network.weights[0][:] = 7
+
+    network, X, T = linear_case()
+    assert stepped_natively(kind(network, 0.01), X, T, 1)
+    monkeypatch.setattr(kind.step, "__code__", edited.__code__)
+    assert stepped_natively(rule := kind(network, 0.01), X, T, 1)
+    assert (rule.network.flat() == 7).all()
