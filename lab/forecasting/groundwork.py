@@ -21,6 +21,7 @@ from perceptron_lab.datamodules.windows import (
 
 from .choices import SeriesChoices
 from .classics.fit import Classics, fit_classics
+from .classics.periods import values_needed
 from .proposals import Proposals, propose
 
 VALIDATION_SHARE = 0.15
@@ -56,7 +57,7 @@ def cut_into_blocks(values: np.ndarray, settings: SeriesChoices) -> Problem:
     if np.nanmin(values) == np.nanmax(values):
         raise InputError(f"the series is constant, always {values[0]:g}: nothing to learn")
     for period in settings.season or ():
-        if len(values) < 2 * int(period):
+        if len(values) < values_needed(period):
             raise InputError(
                 f"--season {period:g} needs two cycles, and the series has {len(values):,} values"
             )

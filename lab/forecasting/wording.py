@@ -7,6 +7,7 @@ from perceptron_lab.datamodules.files.clock import time_in_words
 
 from .backtest import between
 from .classics.blend import FEWEST_USED, Blend
+from .classics.periods import values_needed
 from .model import Model
 
 MOST_NAMED, LEAST_NAMED = 4, 0.05
@@ -39,7 +40,7 @@ def _seasons(model: Model, classics: Blend) -> str:
     text = f"{'Seasons' if len(classics.periods) > 1 else 'A season'} of {lengths} steps."
     sentences = [text if classics.periods else "No season is used."]
     for period in () if model.options.get("season") else model.series.clock.seasons():
-        if period < len(model.values) < (needed := 2 * int(period)):
+        if period < len(model.values) < (needed := values_needed(period)):
             sentences.append(
                 f"A season of {period:,.6g} steps would need {needed:,} values to show."
             )

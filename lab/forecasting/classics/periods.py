@@ -99,10 +99,14 @@ def _without(values: np.ndarray, period: float) -> np.ndarray:
     return values - fit_season(values, period, longest=len(values))[1]
 
 
+def values_needed(period: float) -> int:
+    """Two cycles, give or take the leap days."""
+    return 2 * int(period)
+
+
 def fits(period: float, values: np.ndarray) -> bool:
-    """Whether the values hold two cycles, give or take the leap days."""
     can_be_read = period % 1 == 0 or np.isfinite(np.diff(values)).any()  # between two steps
-    return bool(period >= 2 and len(values) >= 2 * int(period) and can_be_read)
+    return bool(period >= 2 and len(values) >= values_needed(period) and can_be_read)
 
 
 def suggested(values: np.ndarray) -> list[float]:
