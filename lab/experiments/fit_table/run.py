@@ -115,7 +115,7 @@ def _tested_and_refitted(
         shown = first()  # in TensorBoard
         advance()
         with unheard():
-            *parts, refitted = run_short_tasks(tasks, on_result=lambda *_: advance())
+            *parts, refitted = run_short_tasks(tasks, settings.jobs, on_result=lambda *_: advance())
     rows = np.concatenate([test for _, test in splits])
     outputs = {name: np.vstack([part[name] for part in [shown, *parts]]) for name in shown}
     return np.sort(rows), {name: each[np.argsort(rows)] for name, each in outputs.items()}, refitted
@@ -158,13 +158,17 @@ def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples)
         error = errors(each, y).mean()
         return f"{error:.1%} errors" if classes else f"an RMSE of {np.sqrt(error):,.4g}"
 
-    def standing(other: np.ndarray) -> str:
+    def standing(other: np.ndarray, powers: tuple[float, ...] = (1, 0.5)) -> str:
         ours, theirs = errors(network, y), errors(other, y)
         # One far row can hide a clear gain in the squared errors, but not in the absolute ones.
-        gains = [mean_interval(theirs**power - ours**power) for power in (1, 0.5)]
+        gains = [mean_interval(theirs**power - ours**power) for power in powers]
         if ours.mean() < theirs.mean():
             return "better" if any(gain.low > 0 for gain in gains) else "no better"
         return "worse" if any(gain.high < 0 for gain in gains) else "no better"
+
+    def verdict(other: np.ndarray, name: str) -> str:
+        reason = ", judged by the absolute errors" * (standing(other) != standing(other, (1,)))
+        return f"It is {standing(other)} than {name} ({score(other)}){reason}."
 
     usual = f"largest class, {classes[np.bincount(y).argmax()]}" if classes else "mean"
     test = f"On {len(y):,} rows"
@@ -174,8 +178,8 @@ def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples)
         test += " that were held out,"
     findings = {
         "test": f"{test} the network has {score(network)}.",
-        "baseline": f"It is {standing(constant)} than the {usual} ({score(constant)}).",
-        "linear": f"It is {standing(linear)} than a linear model ({score(linear)}).",
+        "baseline": verdict(constant, f"the {usual}"),
+        "linear": verdict(linear, "a linear model"),
     }
     if "no better" in (standing(constant), standing(linear)):
         findings["chance"] = "“No better” means that chance can explain any difference."

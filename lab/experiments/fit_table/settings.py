@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from perceptron_lab.reading import TableReading
-from perceptron_lab.settings import Activation, Command, Epochs, Flag, Layers, Seed
+from perceptron_lab.settings import Activation, Command, Epochs, Flag, Jobs, Layers, Seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,3 +28,4 @@ class FitTable(Command, TableReading):
     ] = None
     epochs: Epochs = 200
     seed: Seed = 0
+    jobs: Jobs = field(default=None, compare=False)

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn import metrics
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import perceptron_lab as lab
+from perceptron_lab.experiments.fit_table.run import _verdicts
 
 DATA = Path(__file__).parents[2] / "data"
 QUICK = {"layers": 16, "weight_decay": 0.001, "epochs": 60}
@@ -105,6 +107,15 @@ def test_a_regressor_learns_a_curve_and_its_scores_are_scikit_learns(tmp_path):
         "predictions"
     ]
     assert predicted["prediction"].tolist() == pytest.approx([51_000, 50_000], abs=200)
+
+
+def test_a_verdict_that_the_rmse_does_not_show_names_its_ground():
+    y, errors = np.zeros(200), {"network": 2.0, "linear model": 1.0, "mean": 900.0}
+    outputs = {name: np.full((200, 1), error) for name, error in errors.items()}
+    outputs["network"][0], outputs["linear model"][0] = 1001, 1000
+    findings = _verdicts(outputs, y, SimpleNamespace(classes=(), targets=y))
+    assert findings["linear"].endswith("(an RMSE of 70.72), judged by the absolute errors.")
+    assert findings["baseline"] == "It is better than the mean (an RMSE of 900)."
 
 
 def test_no_skill_is_claimed_on_noise_sorted_by_class():
