@@ -6,7 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec
 from threading import Thread
+
+from perceptron_lab.datamodules.errors import InputError
 
 
 @contextmanager
@@ -26,6 +29,12 @@ def lasting_imports(freeze: bool = True) -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def require(module: str) -> None:
+    """A report's ZIP holds only the code that its chapters need."""
+    if not find_spec(module):
+        raise InputError("a report's code lacks this command: install the whole package")
 
 
 def load(module: str) -> None:

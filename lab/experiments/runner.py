@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
-from perceptron_lab.datamodules.errors import InputError
+from perceptron_lab.engine.imports import require
 from perceptron_lab.engine.listeners import listening
 from perceptron_lab.engine.resources import check_device, one_core
 from perceptron_lab.output import run_folder
@@ -16,8 +15,7 @@ from perceptron_lab.settings import Command
 
 def experiment(name: str) -> Callable[[Any], Result]:
     """Imported on demand, so that an experiment pays only for the libraries that it uses."""
-    if not find_spec(module := f"perceptron_lab.experiments.{name}.run"):
-        raise InputError("a report's code lacks this command: install the whole package")
+    require(module := f"perceptron_lab.experiments.{name}.run")
     return import_module(module).run
 
 

@@ -5,7 +5,7 @@ import hashlib
 import re
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
@@ -17,17 +17,18 @@ DEFINITION = re.compile(rb"\n\r?\n(def |class |@)")
 """A file is parsed only up to the first of these after its last import, in a fifth of the time."""
 
 
-def sources(*modules: str) -> dict[str, Path]:
+def sources(*modules: str, without: Container[str] = ()) -> dict[str, Path]:
     """These modules, their packages and all that they import from ours, even inside a function.
 
     The top package is left out, since it lists every experiment. What is imported by a computed
-    name, as an experiment is, must be among `modules`.
+    name, as an experiment is, must be among `modules`. `without` names folders to leave out.
     """
     found: dict[str, Path] = {}
     waiting = list(modules)
     while waiting:
         name = waiting.pop()
-        if name.startswith(f"{PACKAGE}.") and name not in found and (spec := _spec(name)):
+        is_wanted = name.startswith(f"{PACKAGE}.") and name.split(".")[1] not in without
+        if is_wanted and name not in found and (spec := _spec(name)):
             found[name] = Path(str(spec.origin))
             waiting += [name.rpartition(".")[0], *_imports(found[name].read_bytes(), spec.parent)]
     return dict(sorted(found.items()))

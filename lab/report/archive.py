@@ -78,6 +78,7 @@ def _code(chapters: Sequence[Filled]) -> Iterator[tuple[str, Path]]:
         *(f"{PACKAGE}.experiments.{name}.settings" for name in EXPERIMENTS),
         *(f"{PACKAGE}.experiments.{name}.run" for name in [*names, "report"]),
         *map(module_of, names),
+        without=["playground"],
     )
     yield f"{CODE}/__init__.py", Path(str(files(PACKAGE) / "__init__.py"))
     for module, source in modules.items():

@@ -150,8 +150,9 @@ def test_the_archives_code_runs_and_an_edited_rule_is_not_given_the_old_results(
         (done := unpacked("report", *flags)).check_returncode()
         return done.stdout
 
-    [refusal] = unpacked("fit-bell").stderr.splitlines()
-    assert "lacks this command" in refusal
+    for command in "fit-bell", "play":
+        [refusal] = unpacked(command).stderr.splitlines()
+        assert "lacks this command" in refusal
     assert re.search(r"fit_encoder +reused", after_editing("experiments/fit_encoder/chapter.py"))
     assert "fit_encoder again, since the code has changed" in after_editing("models/rules.py")
 
