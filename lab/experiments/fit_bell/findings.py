@@ -96,15 +96,20 @@ def _few_units_and_many(runs: pd.DataFrame, constant: float) -> str:
     )
     if errors.min() >= constant:
         return f"From {FEW[-1]} points, no width beats a constant. {ends}"
-    widest, best = errors.index[-1], errors.idxmin()
-    many = f"width {widest} does best"
-    if best != widest:
-        sides = {str(width): where(runs, layers=width)["grid_mse"] for width in (best, widest)}
-        worse = "does worse" if compare(ON_GRID, sides).winner else "is not clearly worse"
-        many = f"width {widest} {worse} than width {best}"
+    widest = errors.index[-1]
+    many = _widest_against_the_rest(runs, errors) if len(errors) > 1 else ""
     if len(few := fitted.index[(fitted > CAPTURED * constant) & (fitted.index < widest)]):
         many = f"a width of {listed(few, 'or')} underfits, while {many}"
     return answer(f"from {FEW[-1]} points, {many}" if len(errors) > 1 else None, ends)
+
+
+def _widest_against_the_rest(runs: pd.DataFrame, errors: pd.Series) -> str:
+    widest, rival = errors.index[-1], errors.iloc[:-1].idxmin()
+    sides = {str(width): where(runs, layers=width)["grid_mse"] for width in (rival, widest)}
+    if (winner := compare(ON_GRID, sides).winner) == str(widest):
+        return f"the widest, {widest}, does best"
+    standing = "does worse than" if winner else "cannot be told from"
+    return f"width {widest} {standing} width {rival}"
 
 
 def _shares(runs: pd.DataFrame) -> str:

@@ -27,14 +27,19 @@ def findings(table: pd.DataFrame, trials: pd.DataFrame, best: pd.Series) -> dict
     if len(best) > 1:
         rows = trials.loc[best].sort_values("ms_per_fit")
         names = rows["optimizer"].map(OPTIMIZERS)
-        quickest, lowest = names.iloc[0], names[rows["val_mse"].idxmin()]
+        quickest, contenders = names.iloc[0], (rows.index[0], rows["val_mse"].iloc[1:].idxmin())
+        on_validation = {names[trial]: where(table, trial=trial)["val_mse"] for trial in contenders}
+        accuracy = "no other reaches a clearly lower validation error"
+        if lowest := compare(mse("validation"), on_validation).winner:
+            accuracy = (
+                f"{'also' if lowest == quickest else lowest} reaches the lowest validation error"
+            )
         scores = listed(
             f"{number(row.val_mse)} in {number(row.ms_per_fit)} ms with {name}"
             for name, row in zip(names, rows.itertuples(), strict=True)
         )
         found["optimizers"] = answer(
-            f"{quickest} takes the least time, and {'also' if lowest == quickest else lowest} "
-            "reaches the lowest validation error",
+            f"{quickest} takes the least time, and {accuracy}",
             f"Each at its best rate, a network reaches a median validation MSE of {scores}.",
         )
         for place, other in enumerate(rows.index[1:], start=1):

@@ -117,6 +117,11 @@ def test_optimisers_are_compared_and_a_rate_that_diverges_is_counted(tmp_path):
         lab.sweep_optimizers(optimizer="sgd", lr=1e6, seeds=1, epochs=40)
 
 
+def test_one_seed_names_no_optimiser_as_the_most_accurate():
+    findings = lab.sweep_optimizers(lr=0.01, seeds=1, epochs=20, layers=4).findings
+    assert "no other reaches a clearly lower validation error" in findings["optimizers"]
+
+
 def test_the_grid_over_both_layers_tests_its_ends_and_a_single_layer_of_equal_size():
     result = lab.sweep_layers(first_layer=(1, 4), layers=(2, 3), seeds=2, epochs=10)
     deep = result.table[result.table["second_layer"] > 0].groupby("layers")["val_mse"].median()
