@@ -30,6 +30,11 @@ def errors(data: Mapping[str, Patterns]) -> str:
     return _for_each(data, 'print("{name} MSE", np.mean((net.predict({X}) - {T}) ** 2))')
 
 
+def cross_entropies(data: Mapping[str, Patterns]) -> str:
+    mean = "-np.mean(np.log((net.predict({X}) * {T}).sum(0)))"
+    return _for_each(data, f'print("{{name}} cross-entropy", {mean})')
+
+
 def mistakes(data: Mapping[str, Patterns], are_signs: bool) -> str:
     """Judged by the sign of every output, or else by which output is the largest."""
     wrong = "(net.predict({X}) * {T} <= 0).any(0)"

@@ -90,7 +90,8 @@ class Classify(View):
     def exported_readings(self) -> list[str]:
         are_signs = self.rule == "perceptron" or self.sizes[-1] == 1
         mistakes = export.mistakes(self.data, are_signs)
-        return [export.origin(self.points), f"{export.errors(self.data)}\n{mistakes}"]
+        losses = export.cross_entropies if self.output == "softmax" else export.errors
+        return [export.origin(self.points), f"{losses(self.data)}\n{mistakes}"]
 
     def reading(self, network: Network, mark: Mark) -> str:
         counts = {name: data.inputs.shape[1] for name, data in self.data.items()}

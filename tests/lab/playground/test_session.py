@@ -249,6 +249,14 @@ def test_an_uploads_program_counts_the_mistakes_on_screen_and_gives_its_units(ru
     assert lengths[names["T"][names["classes"].index(name)] > 0] == pytest.approx(1000, abs=5)
 
 
+def test_the_program_of_a_softmax_prints_the_loss_on_screen(capsys):
+    (session := opened("rule=descent")).answer("epoch")
+    run_export(session)
+    name, loss = capsys.readouterr().out.splitlines()[0].rsplit(maxsplit=1)
+    assert name == "train cross-entropy"
+    assert float(loss) == pytest.approx(errors(session, "train_cross_entropy")[0], rel=1e-4)
+
+
 def test_a_long_table_is_sampled():
     assert "800 of the 3,000 rows" in upload(opened(""), flowers(3000)).status["notice"]
 
