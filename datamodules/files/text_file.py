@@ -24,7 +24,8 @@ COMMENT = rf"(?:#(?!{SPREADSHEET_ERRORS}|[,;\t\"]{{unless}})|//|```)"
 
 
 def read_text(path: Path) -> Sheet:
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    content = path.read_bytes() or b"\n"  # it would warn of an empty file
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError(f"{path} is not text: save it as CSV or xlsx")
     text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -230,3 +230,9 @@ def test_stray_quotation_marks_do_not_swallow_the_rows_between_them(tmp_path):
 
 def test_a_last_row_with_a_gap_is_no_footer_after_an_empty_row(tmp_path):
     assert len(table_of(tmp_path, "who,x,y", *NAMED, "", "Bo,,1").cells) == 31
+
+
+def test_an_empty_file_is_refused_without_a_word_from_a_library(tmp_path, caplog):
+    with pytest.raises(InputError, match="it is empty"):
+        table_of(tmp_path)
+    assert not caplog.records
