@@ -79,12 +79,21 @@ class Animation:
             for artist in self.moving:
                 artist.set_visible(True)
                 self.figure.draw_artist(artist)
-            frames.append(_pixels(canvas).quantize(255, Image.Quantize.FASTOCTREE))
+            frames.append(_with_palette(_pixels(canvas)))
         buffer, durations = io.BytesIO(), [180] * (len(frames) - 1) + [1500]
         frames[0].save(
             buffer, "gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
         )
         return buffer.getvalue()
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """The quick method averages white with its neighbours, which would show as a grey box."""
+    frame = image.quantize(255, Image.Quantize.FASTOCTREE)
+    colours = np.array(frame.getpalette(), np.uint8).reshape(-1, 3)
+    colours[colours.min(1) >= 250] = 255
+    frame.putpalette(colours.tobytes())
+    return frame
 
 
 def _pixels(canvas: FigureCanvasAgg) -> Image.Image:

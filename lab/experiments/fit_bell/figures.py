@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator
 
 from perceptron_lab.datamodules.patterns import BELL_AXIS, bell
 from perceptron_lab.models.network import Network, outputs
@@ -35,8 +35,10 @@ def _space(figure: Picture, surface: Surface, place: tuple[int, int, int], title
     ax.set(xticks=(-5, 0, 5), yticks=(-5, 0, 5))
     low, high = surface.heights(np.array([-0.55, 0.55]))
     ticks = np.array([z for z in MaxNLocator(3).tick_values(low, high) if low <= z <= high])
-    ax.set_zticks((ticks - surface.centre) / surface.scale, [f"{z:.10g}" for z in ticks])
+    labels = [Formatter.fix_minus(f"{z:.10g}") for z in ticks]
+    ax.set_zticks((ticks - surface.centre) / surface.scale, labels)
     ax.tick_params(pad=0)
+    ax.tick_params("z", pad=4)
     ax.set_box_aspect(None, zoom=0.85)
     return ax
 

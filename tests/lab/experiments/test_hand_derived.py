@@ -200,4 +200,4 @@ def test_the_users_own_table_is_classified(run, rows, settings, tmp_path):
     assert where(result.table, bias=True)["test_error"].median() < (0.02 if rows == 100 else 0.3)
     for name in result.animations:
         with Image.open(tmp_path / "run" / f"{name}.gif") as gif:
-            assert gif.n_frames > 10
+            assert gif.n_frames > 10 and gif.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
