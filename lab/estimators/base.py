@@ -74,8 +74,8 @@ class Estimator(BaseEstimator):
         self.t_ = 0
 
     def _validated(self, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, np.ndarray]:
-        reset = not self._fitted
-        X, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", dtype=float, **options)
+        options |= {"reset": not self._fitted, "dtype": [np.float64, np.float32]}
+        X, y = validate_data(self, X, y, accept_sparse="csr", **options)
         return dense(X), y
 
     def _one_hot(self, y: np.ndarray, classes: Any) -> np.ndarray:

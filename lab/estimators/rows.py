@@ -34,14 +34,14 @@ def weighted_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, any_order: 
 
     With `any_order` the rows are sorted, and a fit does not depend on the order that they came in.
     """
-    repeats = (weights % 1 == 0).all() and weights.sum() <= MOST_REPEATS * len(X)
+    repeats = (weights == weights.round()).all() and weights.sum() <= MOST_REPEATS * len(X)
     kept = np.repeat(np.arange(len(X)), (weights if repeats else weights > 0).astype(int))
     if any_order:
         mixture = np.random.default_rng(0).normal(size=X.shape[1] + Y.shape[1])
         key = np.einsum("ij,j", X, mixture[: X.shape[1]]) + Y @ mixture[X.shape[1] :]
         kept = kept[np.argsort(key[kept])]
     # Column by column in memory, as the statistics and the training read them.
-    X, Y = (A.T.take(kept, 1).T for A in (X, Y))
+    X, Y = (np.asfortranarray(A.take(kept, 0), float) for A in (X, Y))
     return Rows(X, Y, None if repeats else weights[kept])
 
 
