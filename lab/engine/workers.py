@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
@@ -26,7 +27,7 @@ import torch
 lazy import distributed
 
 from perceptron_lab.datamodules.errors import InputError
-from perceptron_lab.models.compiled.kernel import adopt_kernels, own_kernels
+from perceptron_lab.models.compiled.kernel import Kernels, adopt_kernels, own_kernels
 
 Task = Callable[[], Any]
 Receiver = Callable[[int, Any], object]
@@ -130,11 +131,13 @@ def _on_workers(
     """A pipe to each worker and no threads, so that however this ends, killing them is enough."""
     waiting = iter(range(len(tasks)))
     busy: dict[Any, int] = {}
+    compiled_elsewhere: defaultdict[Connection, Kernels] = defaultdict(dict)
 
     def hand_out(pipe: Connection) -> None:
         busy.pop(pipe, None)
         if (number := next(waiting, None)) is not None:
-            pipe.send_bytes(cloudpickle.dumps(number if CAN_FORK else tasks[number]))
+            order = number if CAN_FORK else tasks[number]
+            pipe.send_bytes(cloudpickle.dumps((order, compiled_elsewhere.pop(pipe, {}))))
             busy[pipe] = number
         else:
             ends[pipe]()  # the system frees its memory while the others work on
@@ -156,6 +159,8 @@ def _on_workers(
                     on_result(number, content)
                 elif kind == "kernels":
                     adopt_kernels(content)
+                    for other in busy.keys() - {pipe}:
+                        compiled_elsewhere[other] |= content
                 else:
                     for message in content:
                         on_message(number, message)
@@ -211,13 +216,14 @@ def _serve(inherited: Sequence[Task], pipe: Connection) -> None:
 
     try:
         while True:
-            order = pickle.loads(pipe.recv_bytes())
+            order, kernels = pickle.loads(pipe.recv_bytes())
+            adopt_kernels(kernels)
             task = inherited[order] if inherited else order
             known = own_kernels()
             try:
                 # In a new context, without the listeners that came with the fork.
                 result = Context().run(_posting, task, partial(post, "messages"))
-                if inherited:  # later forks then need not compile the same again
+                if inherited:  # other forks then need not compile the same again
                     post("kernels", {k: v for k, v in own_kernels().items() if k not in known})
                 post("result", result)
             except Exception as error:

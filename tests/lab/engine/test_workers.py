@@ -66,3 +66,18 @@ def test_what_a_forked_worker_compiles_serves_its_parent(monkeypatch):
     theirs, _ = run_tasks([partial(network.predict, X)] * 2, jobs=2)
     monkeypatch.setattr(kernel, "_compile", pytest.fail)
     assert torch.equal(network.predict(X), theirs)
+
+
+def test_what_one_worker_has_compiled_serves_the_next_task_of_another(tmp_path):
+    network, X = initialise((2, 3, 1), range(4)), torch.randn(4, 3, 50)
+    waits = partial(waits_to_be_heard, tmp_path / "compiled")
+
+    def counts():
+        (tmp_path / "counted").touch()
+        return len(kernel.own_kernels())
+
+    # The first worker compiles, and is then kept busy until the second has taken the last task.
+    tasks = [partial(network.predict, X), waits, partial(waits_to_be_heard, tmp_path / "counted")]
+    kernel.forget_kernels()
+    results = run_tasks([*tasks, counts], 2, on_result=lambda *_: (tmp_path / "compiled").touch())
+    assert results[-1] == 1
