@@ -12,10 +12,11 @@ import numpy as np
 lazy import jax
 lazy import jax.numpy as jnp
 
+from . import BRIEF, BRIEF_RUNS
 lazy from .race import Entrant  # which imports torch: the new process can do without
 
 Timing = tuple[Any, float, float]
-"""What was fitted or scored, the seconds of the first call, which compiles, and of the second."""
+"""What was fitted or scored, the seconds of the first call, which compiles, and of a later one."""
 
 
 def entrants(
@@ -44,13 +45,14 @@ def _timed(fit: Callable[..., Any], *by_seed: Any) -> Timing:
     seeds = len(jax.tree.leaves(by_seed)[0])
     cores = max(n for n in range(1, jax.device_count() + 1) if seeds % n == 0)
     shared_out = jax.tree.map(lambda a: a.reshape(cores, -1, *a.shape[1:]), by_seed)
-    compiled, seconds = jax.pmap(jax.vmap(fit)), []
-    for _ in range(2):
+    compiled = jax.pmap(jax.vmap(fit))
+    seconds: list[float] = []
+    while len(seconds) < 2 or (seconds[1] < BRIEF and len(seconds) <= BRIEF_RUNS):
         started = time.perf_counter()
         results = jax.block_until_ready(compiled(*shared_out))
         seconds.append(time.perf_counter() - started)
     results = jax.tree.map(lambda a: np.asarray(a).reshape(seeds, *a.shape[2:]), results)
-    return results, seconds[0], seconds[1]
+    return results, seconds[0], float(np.median(seconds[1:]))
 
 
 def _layers(sizes: Sequence[int], seeds: int) -> list[tuple[np.ndarray, np.ndarray]]:

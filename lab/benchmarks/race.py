@@ -12,9 +12,7 @@ from perceptron_lab.engine.listeners import unheard
 from perceptron_lab.models.compiled.kernel import forget_kernels
 from perceptron_lab.output import progress
 
-BRIEF, BRIEF_RUNS = 0.1, 5
-"""An entrant that takes fewer seconds runs so many times in each round. Its first run pays for the
-entrant before it, whose forks leave every page of memory to be faulted in again."""
+from . import BRIEF, BRIEF_RUNS
 
 
 class Outcome(NamedTuple):
