@@ -46,7 +46,9 @@ MONTH_ENDINGS = (
 MONTH = rf"(?:{'|'.join(MONTHS)})(?:{MONTH_ENDINGS}|zo|[a-z]*b(?:er|re))(?![a-zé])"
 TIME_OF_DAY = r"\d{1,2}(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)"
 ZONE = r" ?(?:z|[a-z]{2,4}t|utc)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
-WEEK = r"(?:[ck]?w|wk|week) ?"
+WEEK = "[ck]?w ?"
+"""ISO 8601's. Where people write "Week 10", they may count in another way."""
+YEAR_IN_TEXT = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 WEEKDAY, REST = r"(?:[a-z]+\.?,? )?", "[^;|]*"
 # These only sort the columns into kinds. `dates` does the reading, and is the stricter.
 DATES = [

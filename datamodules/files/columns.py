@@ -8,7 +8,7 @@ import pandas as pd
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import SAMPLE, folded, is_missing, listing, looks_like, sample
+from .cells import SAMPLE, YEAR_IN_TEXT, folded, is_missing, listing, looks_like, sample
 from .dates import month_number
 from .numbers import numbers
 from .table_file import Table, is_unnamed
@@ -38,16 +38,14 @@ FINER = {
 DATE_WORDS = "date|datum|fecha|ds|datetime|timestamp|epoch|unix"
 COUNTER_WORDS = f"{DATE_WORDS}|time|zeit|elapsed|seconds|minutes|hours|days|step|period|year|week"
 ROW_NAMES = "t|index|idx|id|row|no|n|#"
-JOINED_ID = r"(?<=[a-z]{3})(?<!pa|ca|[ai]p|ac|[bdg]r|.[buo])(?<!val|sol|hum|cov)id$"
-"""As in USERID. Unpaid, invalid, humid and their like are words."""
-YEAR_IN_TEXT = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+JOINED_ID = r"\b(customer|client|user|patient|student|employee|store|shop|product|item|group)id$"
 COMPACT_DATE = r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(\d\d){0,3})?(\.0+)?"
 
 
 def words_of(name: str) -> str:
     """Such as "order date" for "OrderDate (UTC)"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", re.sub(r"[(\[].*", "", name))
-    return re.sub(JOINED_ID, " id", folded(spaced))
+    return re.sub(JOINED_ID, r"\1 id", folded(spaced))
 
 
 def has_word(name: str, words: str) -> bool:

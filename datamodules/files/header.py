@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .cells import looks_like
+from .cells import YEAR_IN_TEXT, looks_like
 from .rows import RULE, Row
 
 TALLEST = 4
@@ -82,7 +82,8 @@ def row_that_counts_up(used: pd.DataFrame) -> int | None:
         return None
     # A short row of data may count up by chance, but hardly where its column holds fractions.
     columns = row.index[row.str.isdecimal()]
-    judges = rest[columns if len(columns) > 3 else columns[:1]].stack()
+    are_years = row[columns].str.fullmatch(YEAR_IN_TEXT).all()
+    judges = rest[columns if are_years else columns[:1]].stack()
     return first if widths[first] >= 6 or judges.str.contains(r"\d[.,]\d").any() else None
 
 

@@ -34,6 +34,7 @@ ID_ENDINGS = (
     r"(?!.*\bper )(.* )?(no|nr|num|number|key|code|ref|serial|ticket|invoice|order|account|customer"
     r"|client|user|member|patient|subject|student|employee|sample|case|record|phone|[pu]id)"
     r"(no|nr|num|number|key|code)?"
+    r"|\w{3,}(?<!pa|ca|[ai]p|ac|[bdgo]r|he|st|.[buox])(?<!val|sol|hum|cov)id"  # but not "unpaid"
 )
 IDENTIFIER = "identifiers, codes and free text are no inputs (--keep overrides)"
 ROW_NUMBER = "a running number is an identifier, not an input (--keep overrides)"
@@ -115,11 +116,13 @@ def _words_in(cells: pd.Series) -> list[str]:
 
 
 def holds_categories(table: Table, name: str) -> bool:
-    """0, 1, 2 and 3+ are categories. One "many" among the counts is a slip."""
+    """0, 1, 2 and 3+ are categories, as are 1 month and 1 year. One "many" is a slip."""
     cells = table.cells[name]
     if table.kinds[name] != "number":
         return True
-    return bool(cells.nunique() <= FEW_VALUES and cells.isin(_words_in(cells)).sum() > 2)
+    if cells.nunique() > FEW_VALUES:
+        return False
+    return cells.isin(_words_in(cells)).sum() > 2 or units_of(cells.drop_duplicates()).nunique() > 1
 
 
 def _input(table: Table, name: str) -> Input:
@@ -143,12 +146,11 @@ def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, separator: s
     middle = np.median(values[is_known])
     size, usual_size = np.abs(values[is_known]).max(), max(-low, high)
     if unit != each.unit:
-        plain, percent = (usual_size, size) if unit else (size, usual_size)
-        are_fractions = 0 < plain <= 1 and (percent > 2 or bool(unit))
+        are_fractions = 0 < usual_size <= 1 if unit else 0 < 100 * size <= 2 * usual_size
         is_other_scale = "%" in (unit, each.unit) and (are_fractions or not low <= middle <= high)
         if (unit and each.unit) or is_other_scale:
             refuse(cells, is_known, f"has another unit than the fit, which saw {span}")
-    if separator != "," and size < 1000 and usual_size > 100 * size:
+    if separator in (";", "\t") and size < 1000 and usual_size > 100 * size:
         has_mark = cells.map(bare_number).str.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}")
         if has_mark[is_known].all():
             refuse(cells, has_mark, f"may hold a thousands mark, as the fit saw {span}: remove it")

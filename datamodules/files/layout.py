@@ -93,5 +93,6 @@ def _is_footer(row: Row, previous: Row, kinds: dict[int, Kind], used: pd.DataFra
         return row.begins_with_words and not looks_like(row.label, "date")
     is_a_sentence = len(row.label.split()) > 3 or ": " in row.label
     stands_alone = list(row.cells) == [min(kinds)] and (kind == "number" or is_a_sentence)
-    is_unlike = 2 * len(row.cells) <= len(previous.cells) or row.clashing > 0
+    is_short = len(previous.cells) > len(row.cells) <= max(2, len(previous.cells) / 2)
+    is_unlike = is_short or row.clashing > 0
     return row.begins_with_words and (stands_alone or (is_unlike and row.follows_a_break(previous)))

@@ -11,9 +11,9 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 
 from .across import time_down_the_rows
-from .cells import listing, sample
+from .cells import YEAR_IN_TEXT, listing, sample
 from .clock import Clock, time_in_words
-from .columns import YEAR_IN_TEXT, looks_like_time, part_named, time_candidates, values_column
+from .columns import looks_like_time, part_named, time_candidates, values_column
 from .grid import MAX_LENGTH, ORDERS, Grid, RepeatedTimeError, best_grid
 from .numbers import without_codes
 from .table_file import Table, is_unnamed, read_table
@@ -120,10 +120,14 @@ def _check_oldest_first(table: Table) -> None:
     for name in table.of_kind("text"):
         cells = sample(table.cells[name])
         years = cells.str.extract(f"({YEAR_IN_TEXT})")[0].astype(float)
-        if years.is_monotonic_decreasing and years.nunique() > 1:
+        if (
+            years.is_monotonic_decreasing
+            and years.nunique() > 1
+            and cells.nunique() > len(cells) / 2
+        ):
             raise InputError(
                 f"column {name} runs back in time, in a form that is not known, such as "
-                f"{cells.iloc[0][:40]!r}: put the oldest row first"
+                f"{cells.iloc[0][:40]!r}: put the oldest row first, or give --time none if it is"
             )
 
 

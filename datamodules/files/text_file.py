@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ lazy from bs4.dammit import UnicodeDammit
 
 from perceptron_lab.datamodules.errors import InputError
 
-from .cells import PATTERNS, SAMPLE, SPREADSHEET_ERRORS, is_gap, looks_like
+from .cells import PATTERNS, SAMPLE, SPREADSHEET_ERRORS, is_gap, kind_of, looks_like
 from .sheet import Sheet, check_size
 
 NO_SEPARATOR, MARK = "\x1f", "\x1e"
@@ -59,11 +60,15 @@ def read_text(path: Path) -> Sheet:
 
 def _check_quotes(cells: pd.DataFrame, separator: str, width: int) -> None:
     """Two stray quotation marks in a column make one cell of all the rows between them."""
-    for _, column in cells.items():
-        for row, cell in column[column.str.contains("\n", regex=False)].items():
+    holds_numbers = cache(lambda column: kind_of(cells[column % width]) == "number")
+    for column, texts in cells.items():
+        for row, cell in texts[texts.str.contains("\n", regex=False)].items():
             parts, breaks = cell.replace("\n", separator).split(separator), cell.count("\n")
-            are_rows = len(parts) == width * breaks + 1 > 4
-            if are_rows and 4 * sum(map(looks_like, parts[:SAMPLE])) >= len(parts[:SAMPLE]):
+            if not len(parts) == width * breaks + 1 > 4:
+                continue
+            placed = [(i, part.strip()) for i, part in enumerate(parts[:SAMPLE], start=column)]
+            fitting = [looks_like(part) for i, part in placed if holds_numbers(i) and part]
+            if len(fitting) > 1 and np.mean(fitting) > 0.9:
                 raise InputError(
                     f"a quotation mark in row {row} joins {breaks + 1:,} rows into one cell: "
                     "close it, or remove it"

@@ -11,12 +11,13 @@ from .cells import looks_like
 MOST_ROWS, MOST_COLUMNS = 100_000, 12
 """Longer tables are not made by hand, and a few columns are evidence enough."""
 TOTAL_WORD = r"(?i)\b(?:(?:sub)?total(?:s|e|es)?|sum|summe)\b|gesamt|zwischensumme|合[計计]"
+MEAN = "mean|average|avg|mittelwert|durchschnitt"
 STATISTICS = {
-    "mean|average|avg|mittelwert|durchschnitt": "mean",
+    MEAN: "mean",
     "median": "median",
     "min|minimum": "min",
     "max|maximum": "max",
-    "count|n|anzahl": "count",
+    "count|anzahl": "count",
     "sd|std|st(?:d\\.? ?)?dev|standard deviation": "std",
 }
 ROUNDING, CLOSE = 2e-3, 0.05
@@ -43,13 +44,14 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
     for row in np.flatnonzero(named).tolist():
         if row - start > 1 and _summed_share(values[row], above[row] - above[start]) >= 0.5:
             is_data[row], start = False, row + 1
+    is_data[1:] &= is_data[:-1] | ~is_named(rf"(?i)\b(?:{MEAN})\b")[1:]  # an average under a total
+
     for row in int(np.flatnonzero(is_data)[-1]), 0:
         others = values[is_data & (np.arange(len(values)) != row)]
         share = _summed_share(values[row], others.sum(0))
         # In a series that doubles, each value is the sum of the earlier ones too.
         stands_out = (np.abs(values[row]) > 2.5 * np.abs(others).max(0, initial=0)).any()
-        has_time = any(looks_like(c.iloc[row], kind) for c in labels for kind in ("date", "clock"))
-        is_clear = share > 0.5 and len(others) > 5 and stands_out and not has_time
+        is_clear = share > 0.5 and len(others) > 5 and stands_out and not _has_time(labels, row)
         if is_clear or (named[row] and share >= 0.5 and len(others) > 1):
             is_data[row] = False
     return np.flatnonzero(~is_data).tolist()
@@ -61,7 +63,8 @@ def _statistics(
     """Marks the last rows that are what they are called: a customer may be a Max too."""
 
     def statistic(row: int) -> str | None:
-        text = " ".join(column.iloc[row] for column in labels)
+        own = (c.iloc[row] for c in labels if (c == c.iloc[row]).sum() == 1)  # unlike a rating
+        text = "" if _has_time(labels, row) else " ".join(own)
         found = (f for words, f in STATISTICS.items() if re.search(rf"(?i)\b({words})\b", text))
         return next(found, None)
 
@@ -72,9 +75,14 @@ def _statistics(
         end -= 1
     body = pd.DataFrame(values[:end][~is_total[:end]])
     for row in filter(statistic, range(end, len(values))):
-        is_close = np.abs(body.agg(statistic(row)) - values[row]) < CLOSE * body.std()
-        marks[row] = 2 * is_close.sum() > np.isfinite(values[row]).sum()
+        is_close = np.abs(body.agg(statistic(row)) - values[row]) <= CLOSE * body.std()
+        is_enough = is_close.sum() > 1 or len(values) - end > 1 or statistic(row) != "max"
+        marks[row] = is_enough and 2 * is_close.sum() > np.isfinite(values[row]).sum()
     return marks
+
+
+def _has_time(labels: Sequence[pd.Series], row: int) -> bool:
+    return any(looks_like(c.iloc[row], kind) for c in labels for kind in ("date", "clock"))
 
 
 def _summed_share(row: np.ndarray, sums: np.ndarray) -> float:

@@ -14,6 +14,7 @@ DATED = [f"{day:%F},{value}" for day, value in zip(DAYS, VALUES, strict=True)]
 PAIRS = [f"{value},{i % 7}.5" for i, value in enumerate(VALUES)]
 PETS = [f"{['cat', 'dog'][i % 2]},{['a', 'b c', 'none'][i % 3]}" for i in range(30)]
 NAMED = [f"Mr Li {i}th,{value},{i % 2}" for i, value in enumerate(VALUES)]
+NAMELESS = [f"column {i}" for i in range(1, 6)]
 
 # The lines above the data, the data, the lines below, and the names.
 LAYOUTS = {
@@ -50,6 +51,7 @@ LAYOUTS = {
         [],
         ["who", "2021", "2022", "2023", "2024"],
     ),
+    "a first row that counts": ([], ["1,2,3,4,5.5", *(f"7,{p},1,1" for p in PAIRS)], [], NAMELESS),
     "a total": (["who,x,y"], NAMED, ["Total,600,15"], ["who", "x", "y"]),
     "empty numbers at the ends": (["who,x,y"], ["Al,,", *NAMED, "Bo,,"], [], ["who", "x", "y"]),
     "text among numbers at the ends": (["a,b"], ["K/1 5,2", *PAIRS, "K/2 5,3"], [], ["a", "b"]),
@@ -225,11 +227,14 @@ def test_a_row_that_passes_for_a_comment_is_named(tmp_path):
 def test_stray_quotation_marks_do_not_swallow_the_rows_between_them(tmp_path):
     with pytest.raises(InputError, match="row 2 joins 7 rows"):
         table_of(tmp_path, "who,x,y", '"Big Al,1,2', *NAMED[:5], 'TV 55",3,4', *NAMED[5:])
-    assert len(table_of(tmp_path, "who,x,y", '"Al, Bo, Cy\nand Di",1,2', *NAMED).cells) == 31
+    address = '"1, High Street\nSpringfield, IL, 62704",1,2,4'
+    assert len(table_of(tmp_path, "who,x,y,z", address, *(f"{n},4" for n in NAMED)).cells) == 31
 
 
 def test_a_last_row_with_a_gap_is_no_footer_after_an_empty_row(tmp_path):
-    assert len(table_of(tmp_path, "who,x,y", *NAMED, "", "Bo,,1").cells) == 31
+    rows = ["who,x,y,z", *(f"{row},4" for row in NAMED), ""]
+    assert len(table_of(tmp_path, *rows, "Bo,,1,4").cells) == 31
+    assert len(table_of(tmp_path, "who,x,y", *NAMED, "", "Rows exported,30").cells) == 30
 
 
 def test_an_empty_file_is_refused_without_a_word_from_a_library(tmp_path, caplog):

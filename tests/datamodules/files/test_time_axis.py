@@ -249,3 +249,10 @@ def test_rows_that_run_back_in_an_unknown_form_of_time_are_not_taken_as_oldest_f
     with pytest.raises(InputError, match="column term runs back in time"):
         read(newest_first)
     assert read(newest_first, time=["none"]).values.tolist() == VALUES.tolist()
+
+
+def test_weeks_by_another_count_and_years_in_a_remark_leave_the_rows_as_they_are(read):
+    def row(i, v):
+        return f"Week {i % 53 + 1} {2022 + i // 53},{'ISO 2015' if i < 9 else 'Lot 1987'},{v}"
+
+    assert read(text("week,remark,v", row, range(96))).values.tolist() == VALUES.tolist()

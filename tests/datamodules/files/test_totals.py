@@ -79,5 +79,25 @@ def test_small_counts_that_add_up_by_chance_are_data(beside, last):
     assert len(read_table(frame).cells) == 8
 
 
-def test_a_last_row_that_is_only_called_like_a_statistic_stays():
-    assert len(read_table(SHOPS.replace({"shop 29": "Max", "shop 28": "Min"})).cells) == 30
+@pytest.mark.parametrize(
+    "frame",
+    [
+        SHOPS.replace({"shop 29": "Max", "shop 28": "Min"}),
+        SHOPS.replace("shop 29", "Max")[["shop"]].assign(sales=range(30)),
+        pd.DataFrame({"rating": ["Poor", "Good", "Average"] * 10, "v": [10, 30, 20] * 10}),
+        pd.DataFrame(
+            {
+                "day": pd.date_range("2024", periods=30),
+                "note": [""] * 29 + ["average day"],
+                "v": [10, 30] * 14 + [20, 20],
+            }
+        ),
+    ],
+)
+def test_a_last_row_that_is_only_called_like_a_statistic_stays(frame):
+    assert len(read_table(frame).cells) == 30
+
+
+def test_an_average_under_a_total_goes_however_short_the_table():
+    rows = [["A", 10, 5], ["B", 20, 5], ["C", 31, 5], ["Total", 61, 15], ["Average", 20, 5]]
+    assert len(read_table(pd.DataFrame(rows)).cells) == 3
