@@ -15,9 +15,9 @@ Kind = Literal["number", "date", "clock", "text", "empty"]
 SAMPLE = 400
 """Cells or rows that are enough to guess from. What is guessed is then checked on all."""
 
-SPREADSHEET_ERRORS = r"N/A|NAME\?|(?:DIV/0|VALUE|NUM|NULL|REF|SPILL|CALC)!"
+SPREADSHEET_ERRORS = "N/A|NAME|DIV/0|VALUE|NUM|NULL|REF|SPILL|CALC"
 MISSING = re.compile(
-    rf"(?i)|na|n/a|n\.a\.|nan|nat|<na>|null|missing|\?|\\n|#({SPREADSHEET_ERRORS})"
+    rf"(?i)|na|n/a|n\.a\.|nan|nat|<na>|null|missing|\?|\\n|#n/a|#({SPREADSHEET_ERRORS})[!?]"
     r"|(?P<only_among_numbers>none|[-–—.…*_/:]+)"  # "none" and "-" may name a class
 )
 UNCOMPUTED = "#UNCOMPUTED"

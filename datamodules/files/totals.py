@@ -37,14 +37,14 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
         # In most rows of a column, the word names what they hold.
         return np.any([np.zeros(len(values), bool), *(f for f in found if f.mean() < 0.5)], 0)
 
-    named, start = is_named(TOTAL_WORD), 0
+    named, is_mean, start = is_named(TOTAL_WORD), is_named(rf"(?i)\b(?:{MEAN})\b"), 0
     is_data = ~_statistics(values, labels, named)
     values = np.nan_to_num(values) * is_data[:, None]
     above = values.cumsum(0) - values
     for row in np.flatnonzero(named).tolist():
         if row - start > 1 and _summed_share(values[row], above[row] - above[start]) >= 0.5:
-            is_data[row], start = False, row + 1
-    is_data[1:] &= is_data[:-1] | ~is_named(rf"(?i)\b(?:{MEAN})\b")[1:]  # an average under a total
+            start = row + 1 + is_mean[row + 1 : row + 2].sum()  # an average may stand under it
+            is_data[row:start] = False
 
     for row in int(np.flatnonzero(is_data)[-1]), 0:
         others = values[is_data & (np.arange(len(values)) != row)]

@@ -32,6 +32,10 @@ SAVED = {
     "statistics": [SHOPS, STATISTICS],
     "statistics under a total": [SHOPS, total("Total"), STATISTICS],
     "an average": [SHOPS, AVERAGE],
+    "subtotals with averages": [
+        *(FIRST, total("Subtotal north", FIRST), AVERAGE),
+        *(SECOND, total("Subtotal south", SECOND), AVERAGE),
+    ],
     "subtotals": [
         *(FIRST, total("Subtotal north", FIRST)),
         *(SECOND, total("Subtotal south", SECOND)),
