@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from perceptron_lab import InputError
-from perceptron_lab.engine.imports import lasting_imports, require
+from perceptron_lab.engine.imports import check_packed, lasting_imports
 from perceptron_lab.scripts.cli import Parser
 from perceptron_lab.scripts.terminal import fail, handling, say, stop_at_once
 from perceptron_lab.settings import Flag, checked
@@ -37,7 +37,7 @@ def play(arguments: Sequence[str] | None = None, program: str | None = None) -> 
 
 
 def _serve(wanted: int, browse: bool) -> None:
-    require("perceptron_lab.playground")
+    check_packed("perceptron_lab.playground")
     listener = _listener(wanted)
     port = listener.getsockname()[1]
     address, taken = (

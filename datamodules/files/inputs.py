@@ -28,6 +28,7 @@ from .table_file import Table, is_unnamed
 FEW_VALUES = 20
 """A column with no more different values can be a category, whatever its cells look like."""
 SHORT_ANSWERS, MOST_ANSWERS = {"y": "yes", "n": "no"}, 4
+"""Beside yes and no, a column of answers may hold two others, such as maybe."""
 ID_NAMES = r"(.* )?(id|uuid|guid)|id .*|index|idx|row|#"
 # These are identifiers only if nearly every row has its own value.
 ID_ENDINGS = (

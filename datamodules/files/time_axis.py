@@ -103,7 +103,7 @@ def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
 def _with_quarters(cells: pd.Series) -> pd.Series:
     """2024-1 and 1/2024 are quarters in a column that is called so, or that counts only to 4."""
     form = r"^(?:(\d{4})[-/]0?([1-4])|0?([1-4])[-/](\d{4}))$"
-    if not (sample(cells).str.match(form).all() and cells.str.match(form).all()):
+    if not _all_have(form, cells):
         return cells
     quarters, name = cells.str.replace(form, r"\1\4-Q\2\3", regex=True), str(cells.name)
     count_to_four = cells.str.len().max() == len("2024-1") and quarters.nunique() > 4
@@ -125,9 +125,14 @@ def _with_separators(cells: pd.Series, order: str | None) -> pd.Series | None:
     elif order or has_word(name, "date|datum|fecha"):
         forms.append((r"(?=\d{6}$|\d{7,8}$)(\d\d?)(\d\d)(\d\d|(?:19|20)\d\d)", r"\1-\2-\3"))
     for pattern, spelling in forms:
-        if sample(cells).str.fullmatch(pattern).all() and cells.str.fullmatch(pattern).all():
+        if _all_have(pattern, cells):
             return cells.str.replace(f"^{pattern}$", spelling, regex=True)
     return None
+
+
+def _all_have(form: str, cells: pd.Series) -> bool:
+    """A sample first, which spares most long columns the whole search."""
+    return bool(sample(cells).str.fullmatch(form).all() and cells.str.fullmatch(form).all())
 
 
 def _from_count(values: pd.Series) -> Times:

@@ -11,9 +11,9 @@ from .cells import looks_like
 MOST_ROWS, MOST_COLUMNS = 100_000, 12
 """Longer tables are not made by hand, and a few columns are evidence enough."""
 TOTAL_WORD = r"(?i)\b(?:(?:sub)?total(?:s|e|es)?|sum|summe)\b|gesamt|zwischensumme|合[計计]"
-MEAN = "mean|average|avg|mittelwert|durchschnitt"
+MEAN_WORDS = "mean|average|avg|mittelwert|durchschnitt"
 STATISTICS = {
-    MEAN: "mean",
+    MEAN_WORDS: "mean",
     "median": "median",
     "min|minimum": "min",
     "max|maximum": "max",
@@ -37,7 +37,7 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
         # In most rows of a column, the word names what they hold.
         return np.any([np.zeros(len(values), bool), *(f for f in found if f.mean() < 0.5)], 0)
 
-    named, is_mean, start = is_named(TOTAL_WORD), is_named(rf"(?i)\b(?:{MEAN})\b"), 0
+    named, is_mean, start = is_named(TOTAL_WORD), is_named(rf"(?i)\b(?:{MEAN_WORDS})\b"), 0
     is_data = ~_statistics(values, labels, named)
     values = np.nan_to_num(values) * is_data[:, None]
     above = values.cumsum(0) - values
@@ -69,15 +69,21 @@ def _statistics(
         return next(found, None)
 
     end, marks = len(values), np.zeros(len(values), bool)
-    while end > max(FEWEST, len(values) - 2 * len(STATISTICS)) and (
-        statistic(end - 1) or is_total[end - 1]
-    ):
+    called: dict[int, str] = {}
+    while end > max(FEWEST, len(values) - 2 * len(STATISTICS)):
+        if name := statistic(end - 1):
+            called[end - 1] = name
+        elif not is_total[end - 1]:
+            break
         end -= 1
+    if not called:
+        return marks
     body = pd.DataFrame(values[:end][~is_total[:end]])
-    for row in filter(statistic, range(end, len(values))):
-        is_close = np.abs(body.agg(statistic(row)) - values[row]) <= CLOSE * body.std()
-        is_enough = is_close.sum() > 1 or len(values) - end > 1 or statistic(row) != "max"
-        marks[row] = is_enough and 2 * is_close.sum() > np.isfinite(values[row]).sum()
+    reach = CLOSE * body.std()
+    for row, name in called.items():
+        close = (np.abs(body.agg(name) - values[row]) <= reach).sum()
+        is_enough = close > 1 or len(values) - end > 1 or name != "max"
+        marks[row] = is_enough and 2 * close > np.isfinite(values[row]).sum()
     return marks
 
 

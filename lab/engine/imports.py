@@ -31,7 +31,7 @@ def lasting_imports(freeze: bool = True) -> Iterator[None]:
             gc.enable()
 
 
-def require(module: str) -> None:
+def check_packed(module: str) -> None:
     """A report's ZIP holds only the code that its chapters need."""
     if not find_spec(module):
         raise InputError("a report's code lacks this command: install the whole package")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from perceptron_lab.engine.imports import require
+from perceptron_lab.engine.imports import check_packed
 from perceptron_lab.engine.listeners import listening
 from perceptron_lab.engine.resources import check_device, one_core
 from perceptron_lab.output import run_folder
@@ -15,7 +15,7 @@ from perceptron_lab.settings import Command
 
 def experiment(name: str) -> Callable[[Any], Result]:
     """Imported on demand, so that an experiment pays only for the libraries that it uses."""
-    require(module := f"perceptron_lab.experiments.{name}.run")
+    check_packed(module := f"perceptron_lab.experiments.{name}.run")
     return import_module(module).run
 
 

@@ -102,7 +102,10 @@ class Call:
         if not isinstance(kernel, Kernel):
             raise Untraceable
         if size == 1:
-            X, T = (interleaved(A, lanes) for A in (X, T))
+            X, T = (
+                A if is_shared else interleaved(A, lanes)
+                for A, is_shared in zip((X, T), shared, strict=True)
+            )
         elif not ordered:
             X, T = map(with_contiguous_rows, (X, T))
         self.kernel, self.X = kernel, X

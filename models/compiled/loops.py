@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 
 def networks_in_lanes(step: Step, frame: Frame, shared: Sequence[bool]) -> None:
-    """A step takes one pattern, for a whole block of networks, whose data is `interleaved`."""
+    """A step takes one pattern, for a block of networks, with data shared or `interleaved`."""
     code, written = frame.code, {assignment.target.memory for assignment in step.program}
 
     def cells(k: int, memory: Memory, networks: str) -> Iterator[tuple[str, str]]:

@@ -49,8 +49,6 @@ def interleaved(data: Tensor, lanes: int) -> Tensor:
     P, rows, N = data.shape
     if P == 1:
         return data.mT.contiguous().mT
-    if data.stride(0) == 0:  # the networks share it
-        return data
     blocks = data.split(lanes)
     shape = len(blocks), N, rows, min(P, lanes)
     packed = data.new_zeros(math.prod(shape) + lanes)[:-lanes].view(shape)

@@ -166,10 +166,11 @@ def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples)
             return "better" if any(gain.low > 0 for gain in gains) else "no better"
         return "worse" if any(gain.high < 0 for gain in gains) else "no better"
 
-    def verdict(other: np.ndarray, name: str) -> str:
-        reason = ", judged by the absolute errors" * (standing(other) != standing(other, (1,)))
-        return f"It is {standing(other)} than {name} ({score(other)}){reason}."
+    def verdict(other: np.ndarray, name: str, word: str) -> str:
+        reason = ", judged by the absolute errors" * (word != standing(other, (1,)))
+        return f"It is {word} than {name} ({score(other)}){reason}."
 
+    against_constant, against_linear = standing(constant), standing(linear)
     usual = f"largest class, {classes[np.bincount(y).argmax()]}" if classes else "mean"
     test = f"On {len(y):,} rows"
     if len(y) == len(examples.targets):
@@ -178,13 +179,13 @@ def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples)
         test += " that were held out,"
     findings = {
         "test": f"{test} the network has {score(network)}.",
-        "baseline": verdict(constant, f"the {usual}"),
-        "linear": verdict(linear, "a linear model"),
+        "baseline": verdict(constant, f"the {usual}", against_constant),
+        "linear": verdict(linear, "a linear model", against_linear),
     }
-    if "no better" in (standing(constant), standing(linear)):
+    if "no better" in (against_constant, against_linear):
         findings["chance"] = "“No better” means that chance can explain any difference."
     knows_the_odds = mean_interval(losses(constant, y) - losses(network, y)).low > 0
-    if classes and standing(constant) != "better" and knows_the_odds:
+    if classes and against_constant != "better" and knows_the_odds:
         findings["baseline"] += " Its probabilities do tell the classes apart: rank rows by them."
     return findings
 
