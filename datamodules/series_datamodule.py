@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -78,6 +78,14 @@ class SeriesDataModule(LightningDataModule):
 
     def predict_dataloader(self) -> OneBatch:
         return self._loader("test")
+
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
+        """`MLPModule` moves it once it is standardised, because some devices lack float64."""
+        if hasattr(self.trainer and self.trainer.lightning_module, "standardiser"):
+            return batch
+        return super().transfer_batch_to_device(batch, device, dataloader_idx)
 
     def _loader(self, block: Block) -> OneBatch:
         _, x, y = self.problem.windows(block, self.noise_seeds)

@@ -1,12 +1,12 @@
 """The LightningModule: a population of regression MLPs with weight decay."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
 import torch
-from lightning.pytorch import LightningModule
+from lightning.pytorch import LightningModule, Trainer
+from lightning.pytorch.utilities import CombinedLoader
 from torch import Tensor, nn
 from torchmetrics.functional import mean_squared_error
 
@@ -18,6 +18,7 @@ from .optimisers import Optimiser
 from .rates import rate_for
 from .rule import PerNetwork
 from .solvers import make_optimiser
+from .standardiser import Standardiser
 
 Batch = Sequence[Tensor]
 """Rows of inputs (N, inputs) and of targets (N, 1) or (N,). If each network has data of its own,
@@ -70,15 +71,11 @@ class MLPModule(LightningModule):
         for name, value in self.hparams.items():  # a checkpoint holds no pickled code
             if isinstance(value, np.ndarray | np.generic | range):
                 self.hparams[name] = np.asarray(value).tolist()
-        self.automatic_optimization = False
         start = initialise(sizes, np.ravel(seeds), activation, "linear")
-        self.weights = nn.ParameterList(nn.Parameter(W, requires_grad=False) for W in start.weights)
+        self.weights = nn.ParameterList(start.weights)
         self.register_buffer("trained", torch.tensor(False))
         self.register_buffer("sound", torch.ones(len(start), dtype=torch.bool))
-        self.standardiser = torch.eye(self.inputs + 2, dtype=torch.float64)[None]
-        """Maps the column (x, 1, y) to what the networks see. As a buffer it would move to the
-        device and type of the weights, and so lose the digits of a series far from zero."""
-        self._totals: dict[str, np.ndarray] = {}
+        self.standardiser = Standardiser.identity(self.inputs)
         self._prepared: list[tuple[Batch, tuple[Tensor, Tensor]]] = []
 
     @property
@@ -86,41 +83,42 @@ class MLPModule(LightningModule):
         """The whole population, as a view of the parameters."""
         return Network([W.detach() for W in self.weights], self.activation, "linear")
 
-    @property
-    def target_scale(self) -> Tensor:
-        """The series' units in one unit of the networks' output: (P,), or (1,) for all."""
-        return 1 / self.standardiser[:, -1, -1]
-
     def forward(self, x: Tensor) -> Tensor:
         """(N, inputs) → the networks' mean, (N, 1)."""
         x = torch.as_tensor(x)
-        columns = self._standardised(x, x.new_zeros(x.shape[:-1]))
-        X, zero = columns[:, :-1], columns[:, -1]  # where a target of zero falls
-        mean = self._mean(self._outputs(self.network, X) - zero * self.target_scale[:, None])
+        each = self.standardiser.predictions(self.network, x)
+        mean = each.where(self.sound.cpu()[:, None], torch.nan).nanmean(0)
         return mean[:, None].to(x.device, x.dtype if x.is_floating_point() else torch.float32)
 
     def configure_optimizers(self) -> RuleOptimizer:
         if self.weights[0].dtype not in (torch.float32, torch.float64):
             raise ValueError(f"these networks cannot learn in {self.dtype}: use precision=32 or 64")
         self.rule = make_optimiser(self.optimizer, self.network, self.lr or 1.0, self.weight_decay)
-        return RuleOptimizer(self.parameters(), self.rule, self.lr or 1.0)
+        return RuleOptimizer(list(self.weights), self.rule, self.lr or 1.0)
 
-    def training_step(self, batch: Batch) -> None:
-        X, T = self.patterns(batch)
-        self.optimizers().step(  # type: ignore[union-attr]
-            X=X, T=T, updates=self.updates, batches=self.trainer.num_training_batches
-        )
-        self.network[self.rule.rows] = self.rule.network
+    def training_step(self, batch: Batch, batch_idx: int = 0) -> Tensor | None:
+        """Hands the batch to the optimiser, and returns its error before the update."""
+        optimizer = cast(RuleOptimizer, self.trainer.optimizers[0])
+        optimizer.gather(*self.patterns(batch), self.updates, self.trainer.num_training_batches)
         self.trained.fill_(True)
-        self._measure("train", X, T)
+        return self._logged("train", batch)
 
-    def validation_step(self, batch: Batch) -> None:
-        self._measure("val", *self.patterns(batch))
+    def backward(self, loss: Tensor, *args: Any, **kwargs: Any) -> None:
+        """The optimiser makes its own backward pass."""
+        if loss.requires_grad:
+            raise ValueError(
+                "the updates are derived by hand for the MSE, and follow no other loss"
+            )
 
-    def test_step(self, batch: Batch) -> None:
-        self._measure("test", *self.patterns(batch))
+    def validation_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> None:
+        self._logged("val", batch)
 
-    def predict_step(self, batch: Batch | Tensor) -> Tensor:
+    def test_step(self, batch: Batch, batch_idx: int = 0, dataloader_idx: int = 0) -> None:
+        self._logged("test", batch)
+
+    def predict_step(
+        self, batch: Batch | Tensor, batch_idx: int = 0, dataloader_idx: int = 0
+    ) -> Tensor:
         return self(batch if isinstance(batch, Tensor) else batch[0])
 
     def patterns(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -128,77 +126,54 @@ class MLPModule(LightningModule):
         for known, patterns in self._prepared:
             if batch is known:
                 return patterns
-        columns = self._standardised(*batch).to(self.weights[0])
+        columns = self.standardiser.columns(*batch).to(self.weights[0])
+        if len(columns) not in (1, len(self.sound)):
+            raise ValueError(f"the data is for {len(columns)} networks: set as many `seeds`")
+        if not columns.isfinite().all():
+            raise ValueError("a batch holds NaN or infinity: leave those rows out, or fill them in")
         return columns[:, :-1], columns[:, -1:]
 
     def errors(self, X: Tensor, T: Tensor) -> Tensor:
         """The MSE of each network that is still in training."""
-        rows = self.rule.rows
+        rows, scale = self.rule.rows, self.standardiser.target_scale
         mse = ((self.rule.network.predict(rows_of(X, rows)) - rows_of(T, rows)) ** 2).mean((1, 2))
-        scale = self.target_scale
         return mse.cpu() * (scale if len(scale) == 1 else scale[rows.cpu()]) ** 2
 
-    def epoch_errors(self, block: str) -> Tensor:
-        """The same over all of this epoch's batches of "train" or "val"."""
-        squares, patterns = self._totals[block][:, self.rule.rows.cpu().numpy()]
-        return torch.from_numpy(squares / patterns)
+    def _logged(self, block: str, batch: Batch) -> Tensor | None:
+        if self.trainer.barebones:
+            return None
+        (x, y), (X, _) = batch, self.patterns(batch)
+        # Where each network has its own draw of the noise, a mean over them would cancel it.
+        predicted = self(x) if len(X) == 1 else self.standardiser.predictions(self.network, x)
+        targets = y.cpu().double().reshape(-1, X.shape[2]).expand(len(X), -1).flatten()
+        mse = mean_squared_error(predicted.cpu().double().flatten(), targets).float()
+        self.log(
+            f"{block}/mse", mse, prog_bar=True, on_step=False, on_epoch=True, batch_size=X.shape[2]
+        )
+        return mse
 
-    def _measure(self, block: str, X: Tensor, T: Tensor) -> None:
-        count = X.shape[2]
-        if self.trainer.state.fn == "fit" and len(rows := self.rule.rows.cpu().numpy()):
-            totals = self._totals.setdefault(block, np.zeros((2, len(self.sound))))
-            totals[0, rows] += count * self.errors(X, T).numpy()
-            totals[1, rows] += count
-        if not self.trainer.barebones:
-            outputs, targets = self._outputs(self.network, X), self._in_own_units(T[:, 0])
-            if len(X) == 1:  # a mean over different draws of the noise would cancel it
-                outputs = self._mean(outputs)[None]
-            mse = mean_squared_error(outputs.contiguous(), targets.contiguous()).float()
-            self.log(
-                f"{block}/mse", mse, prog_bar=True, on_step=False, on_epoch=True, batch_size=count
-            )
-
-    def _standardised(self, x: Tensor, y: Tensor) -> Tensor:
-        """(P or 1, inputs + 2, N) in float64: the inputs, the bias row and the targets."""
-        if x.shape[-1:] != (self.inputs,) or y.numel() != math.prod(x.shape[:-1]):
-            raise ValueError(
-                f"this module takes rows of {self.inputs} inputs with one target each, not inputs "
-                f"of shape {tuple(x.shape)}: set `inputs` to the number of lags"
-            )
-        if x.ndim == 3 and len(x) not in (1, len(self.sound)):
-            raise ValueError(f"the data is for {len(x)} networks: give the module as many `seeds`")
-        x = torch.atleast_2d(x).cpu().double()
-        y = y.cpu().double().reshape(*x.shape[:-1], 1)
-        return self.standardiser @ torch.cat((x, torch.ones_like(y), y), -1).mT
-
-    def _outputs(self, network: Network, X: Tensor) -> Tensor:
-        return self._in_own_units(network.predict(X.to(self.weights[0]))[:, 0])
-
-    def _in_own_units(self, values: Tensor) -> Tensor:
-        return values.cpu().double() * self.target_scale[:, None]
-
-    def _mean(self, outputs: Tensor) -> Tensor:
-        return outputs.where(self.sound.cpu()[:, None], torch.nan).nanmean(0)
-
-    def _adopt_scaling(self, loader: Any) -> None:
+    def _adopt_scaling(self, *loaders: Any) -> None:
         """Our loaders bring their training block's scaling. Trained weights keep their own."""
         if not self.trained:
-            self.standardiser = getattr(loader, "standardiser", self.standardiser)
+            ours = [Standardiser(loader.standardiser) for loader in _our(loaders)]
+            self.standardiser = ours[0] if ours else Standardiser.identity(self.inputs)
 
     def on_train_start(self) -> None:
         """The one batch of each of our loaders never changes, so it is standardised only once."""
-        loaders: list[Any] = [self.trainer.train_dataloader, self.trainer.val_dataloaders]
-        self._adopt_scaling(loaders[0])
-        batches = [loader.batch for loader in loaders if hasattr(loader, "standardiser")]
-        self._prepared = [(batch, self.patterns(batch)) for batch in batches]
+        trainer = self.trainer
+        _check_fit(trainer, self.lr)
+        if trainer.enable_validation and trainer.val_dataloaders is None:  # not asked for yet
+            trainer.validating = True
+            trainer.fit_loop.epoch_loop.val_loop.setup_data()
+            trainer.training = True
+        self._adopt_scaling(*(loaders := (trainer.train_dataloader, trainer.val_dataloaders)))
+        self._prepared = [(one.batch, self.patterns(one.batch)) for one in _our(loaders)]
 
     def teardown(self, stage: str) -> None:
         self._prepared = []
 
     def on_validation_start(self) -> None:
-        self._totals.pop("val", None)
-        if self.trainer.state.fn != "fit" or self.trainer.sanity_checking:
-            self._adopt_scaling(self.trainer.val_dataloaders)
+        self._adopt_scaling(self.trainer.val_dataloaders)
 
     def on_test_start(self) -> None:
         self._adopt_scaling(self.trainer.test_dataloaders)
@@ -206,17 +181,26 @@ class MLPModule(LightningModule):
     def on_predict_start(self) -> None:
         self._adopt_scaling(self.trainer.predict_dataloaders)
 
-    def on_train_epoch_start(self) -> None:
-        self._totals.pop("train", None)
-
-    def transfer_batch_to_device(
-        self, batch: Any, device: torch.device, dataloader_idx: int
-    ) -> Any:
-        """It moves once it is standardised, because some devices lack float64."""
-        return batch
-
     def get_extra_state(self) -> Tensor:
-        return self.standardiser
+        return self.standardiser.matrix
 
     def set_extra_state(self, state: Any) -> None:
-        self.standardiser = cast(Tensor, state).cpu()
+        self.standardiser = Standardiser(state.cpu())
+
+
+def _our(loaders: Sequence[Any]) -> list[Any]:
+    """Those of our data modules, among loaders that may come in lists and dicts."""
+    return [one for one in CombinedLoader(loaders).flattened if hasattr(one, "standardiser")]
+
+
+def _check_fit(trainer: Trainer, lr: float | None) -> None:
+    """Refuse what would otherwise have no effect."""
+    if not isinstance(trainer.optimizers[0], RuleOptimizer):
+        raise ValueError(
+            "the updates are derived by hand, and leave no gradients for torch's optimisers: "
+            'set optimizer="adam" or "sgd", and return super().configure_optimizers()'
+        )
+    if trainer.gradient_clip_val:
+        raise ValueError("the updates are derived by hand, and leave no gradients to clip")
+    if trainer.lr_scheduler_configs and lr is None:
+        raise ValueError('Levenberg–Marquardt has no lr to schedule: set optimizer="adam" or "sgd"')

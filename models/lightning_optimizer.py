@@ -1,13 +1,13 @@
-"""A hand-derived optimiser as a torch one, so that Lightning counts, saves and restores it."""
+"""A hand-derived optimiser as a torch one, so that Lightning runs, schedules and saves it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from .levenberg_marquardt import LevenbergMarquardt
-from .network import rows_of
+from .network import flatten, rows_of
 from .optimisers import Optimiser
 
 WINDOW = 10_000
@@ -16,42 +16,76 @@ step, and teach a network of its size nothing new."""
 
 
 class RuleOptimizer(torch.optim.Optimizer):
-    """Its `step` takes the patterns, where torch's own read the gradients that autograd left."""
+    """It gathers patterns and steps on those, where torch's own read the gradients of autograd.
 
-    def __init__(self, parameters: Iterable[Tensor], rule: Optimiser, lr: float):
-        super().__init__(parameters, {"lr": lr})
-        self.rule = rule
-        self.recent: list[tuple[Tensor, Tensor]] = []
+    The rule works on a copy of the networks that are still in training. Each step starts from the
+    parameters as they are, so whatever else has changed them is honoured.
+    """
+
+    def __init__(self, weights: Sequence[Tensor], rule: Optimiser, lr: float):
+        super().__init__(weights, {"lr": lr})
+        self.weights, self.rule = weights, rule
+        self.gathered: list[tuple[Tensor, Tensor]] = []
+        self.updates, self.remembers = 1, False
+
+    def gather(self, X: Tensor, T: Tensor, updates: int, batches: float) -> None:
+        """One of an epoch's `batches`, from which the next step is to make so many `updates`.
+
+        Levenberg–Marquardt remembers an epoch's worth: a step on one batch would forget the rest.
+        """
+        self.gathered.append((X, T))
+        self.updates = updates
+        self.remembers = isinstance(self.rule, LevenbergMarquardt) and batches > 1
+        while self.remembers and (
+            len(self.gathered) > batches or sum(x.shape[2] for x, _ in self.gathered[1:]) >= WINDOW
+        ):
+            del self.gathered[0]
+
+    def step(self, closure: Callable[[], Any]) -> Any:  # type: ignore[override]
+        loss = closure()  # Lightning's `training_step`
+        if not self.gathered:
+            raise ValueError("training_step must call super().training_step(batch, batch_idx)")
+        if len(self.rule.rows):
+            self._update(*map(joined, zip(*self.gathered, strict=True)))
+        if not self.remembers:
+            self.gathered.clear()
+        return loss
 
     @torch.inference_mode()
-    def step(  # type: ignore[override]
-        self, closure: Callable[[], object], *, X: Tensor, T: Tensor, updates: int, batches: float
-    ) -> None:
-        """`updates` updates from one of an epoch's `batches`."""
-        closure()  # Lightning's hooks run in it
-        rule = self.rule
-        if isinstance(rule, LevenbergMarquardt) and batches > 1:
-            X, T = self._with_recent(X, T, batches)
-        if len(rule.rows):
-            rule.lr.copy_(torch.as_tensor(self.param_groups[0]["lr"], dtype=torch.float64))
-            rule.course(rows_of(X, rule.rows), rows_of(T, rule.rows))(updates)
-
-    def _with_recent(self, X: Tensor, T: Tensor, batches: float) -> tuple[Tensor, Tensor]:
-        """The last epoch's worth of batches: a step on one alone would forget the rest."""
-        self.recent.append((X, T))
-        while len(self.recent) > batches or sum(x.shape[2] for x, _ in self.recent[1:]) >= WINDOW:
-            del self.recent[0]
-        inputs, targets = zip(*self.recent, strict=True)
-        return torch.cat(inputs, 2), torch.cat(targets, 2)
+    def _update(self, X: Tensor, T: Tensor) -> None:
+        rule, network = self.rule, self.rule.network.with_weights(self.weights)
+        rule.lr = rule.column(self.param_groups[0]["lr"])
+        if not all(W.requires_grad for W in self.weights):  # a frozen layer has the rate zero
+            free = [torch.full_like(W[:1], W.requires_grad) for W in self.weights]
+            rule.lr = rule.lr * flatten(free)
+        rule.network[:] = network[rule.rows]
+        rule.course(rows_of(X, rule.rows), rows_of(T, rule.rows))(self.updates)
+        network[rule.rows] = rule.network
 
     def state_dict(self) -> dict[str, Any]:
-        tensors = {name: v.clone() for name, v in vars(self.rule).items() if isinstance(v, Tensor)}
-        return {**super().state_dict(), "rule": tensors, "recent": list(self.recent)}
+        """The rule's settings are the module's, so they are left out."""
+        tensors = {
+            name: value.clone()
+            for name, value in vars(self.rule).items()
+            if isinstance(value, Tensor) and name not in ("lr", "decay")
+        }
+        kind = type(self.rule).__name__
+        return {**super().state_dict(), "kind": kind, "rule": tensors, "gathered": self.gathered[:]}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.param_groups[0]["lr"] = state_dict["param_groups"][0]["lr"]
+        """A network that had stopped begins afresh, unless early stopping drops it again."""
         rule, device = self.rule, self.rule.rows.device
-        rule.keep(torch.isin(rule.rows, state_dict["rule"]["rows"].to(device)))
+        if state_dict["kind"] != type(rule).__name__:
+            raise ValueError(
+                f"a fit with {state_dict['kind']} cannot be resumed with another optimizer: "
+                "use MLPModule.load_from_checkpoint(path, optimizer=...), and fit that"
+            )
+        self.param_groups[0].update(state_dict["param_groups"][0], params=list(self.weights))
+        rows = state_dict["rule"]["rows"].to(device)
         for name, saved in state_dict["rule"].items():
-            getattr(rule, name).copy_(saved)
-        self.recent = [(X.to(device), T.to(device)) for X, T in state_dict["recent"]]
+            getattr(rule, name)[rows] = saved.to(getattr(rule, name))
+        self.gathered = [(X.to(device), T.to(device)) for X, T in state_dict["gathered"]]
+
+
+def joined(batches: Sequence[Tensor]) -> Tensor:
+    return batches[0] if len(batches) == 1 else torch.cat(tuple(batches), 2)

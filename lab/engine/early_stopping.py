@@ -8,9 +8,11 @@ from typing import Any, cast
 import torch
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import EarlyStopping
+from lightning.pytorch.utilities import CombinedLoader
 from torch import Tensor
 
-from perceptron_lab.models.lightning_module import MLPModule
+from perceptron_lab.models.lightning_module import Batch, MLPModule
+from perceptron_lab.models.lightning_optimizer import joined
 from perceptron_lab.output.labels import Status
 
 from .monitor import MIN_DELTA, Measurement, Monitor, Stopping
@@ -29,6 +31,8 @@ class PopulationEarlyStopping(EarlyStopping):
     def __init__(self, patience: int = 30, min_delta: float = MIN_DELTA):
         super().__init__("val/mse", min_delta, patience, check_on_train_epoch_end=False)
         self._resumed: dict[str, Any] = {}
+        self._totals: dict[str, Tensor] = {}
+        """Of "train" and "val" since the last review: each network's squares, and their count."""
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         if stage == "fit":
@@ -44,6 +48,8 @@ class PopulationEarlyStopping(EarlyStopping):
         self.start_watching(module)
         if self._resumed:
             self.watch.load_state(self._resumed)
+            # They go on from their last weights, and the checkpoint may have their best.
+            module.network[module.rule.rows] = module.rule.network
             trainer.should_stop |= self.watch.finished
         else:
             module.sound.fill_(True)
@@ -54,10 +60,13 @@ class PopulationEarlyStopping(EarlyStopping):
         the first loss, which is cheap to get from one batch.
         """
         val = torch.full([len(module.sound)], math.inf, dtype=torch.float64)
-        if module.trained and trainer.val_dataloaders is not None:
-            batches = islice(trainer.val_dataloaders, int(trainer.num_val_batches[0]))
-            sets = [module.patterns(batch) for batch in batches]
-            val = module.errors(*(torch.cat(parts, 2) for parts in zip(*sets, strict=True)))
+        if module.trained:
+            loader, count = (
+                CombinedLoader(trainer.val_dataloaders).flattened[0],
+                trainer.num_val_batches[0],
+            )
+            batches = islice(loader, None if count == math.inf else int(count))
+            val = module.errors(*map(joined, zip(*map(module.patterns, batches), strict=True)))
         if trainer.num_training_batches == 1:
             loss = module.errors(*module.patterns(next(iter(trainer.train_dataloader or ()))))
             self.review(trainer.current_epoch, math.inf, loss, val)
@@ -68,11 +77,40 @@ class PopulationEarlyStopping(EarlyStopping):
     def start_watching(self, module: MLPModule, snapshots: Container[int] = ()) -> None:
         module.on_train_start()  # Lightning would call it after us, and it settles the units
         stopping = Stopping("val_mse", self.patience, self._tolerance)
-        self.watch = Monitor(module.rule, stopping, snapshots, module.target_scale.numpy() ** 2)
-        self.stopped_epoch = 0
+        unit = module.standardiser.target_scale.numpy() ** 2
+        self.watch = Monitor(module.rule, stopping, snapshots, unit)
+        self.stopped_epoch, self._totals = 0, {}
 
     def _tolerance(self, error: Any) -> Any:
         return abs(self.min_delta) * error
+
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        self._add("train", cast(MLPModule, pl_module), batch)
+
+    def on_validation_batch_end(
+        self,
+        trainer: Trainer,
+        pl_module: LightningModule,
+        outputs: Any,
+        batch: Any,
+        batch_idx: int,
+        dataloader_idx: int = 0,
+    ) -> None:
+        if dataloader_idx == 0 and not self._should_skip_check(trainer):
+            self._add("val", cast(MLPModule, pl_module), batch)
+
+    def _add(self, block: str, module: MLPModule, batch: Batch) -> None:
+        if not self.watch.finished:
+            module.rule.network[:] = module.network[module.rule.rows]  # as callbacks left them
+            X, T = module.patterns(batch)
+            errors = module.errors(X, T)
+            totals = X.shape[2] * torch.stack((errors, torch.ones_like(errors)))
+            self._totals[block] = self._totals.get(block, 0) + totals
+
+    def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._totals = {}
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if self._should_skip_check(trainer) or self.watch.finished:
@@ -81,7 +119,10 @@ class PopulationEarlyStopping(EarlyStopping):
         endless = trainer.max_epochs in (None, -1)
         limit = math.inf if endless else cast(int, trainer.max_epochs)
         epoch = trainer.current_epoch + 1
-        now = self.review(epoch, limit, module.epoch_errors("train"), module.epoch_errors("val"))
+        means = {block: squares / count for block, (squares, count) in self._totals.items()}
+        self._totals = {}
+        # A fit that resumes at a validation has not trained yet.
+        now = self.review(epoch, limit, means.get("train", means["val"]), means["val"])
         if not now.running.all():  # before a checkpoint of this epoch is saved
             self._settle(module, torch.from_numpy(~now.running))
         if self.watch.finished:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
@@ -102,7 +102,7 @@ class LightningJob(Job):
         if self.start:
             module.network[:] = self.start
         elif self.problem.frame != "plain":
-            module.weights[-1].zero_()  # start as the linear part, and leave it only for a gain
+            module.network.weights[-1].zero_()  # start as the linear part, and leave it for a gain
         data, place = SeriesDataModule(self.problem, seed=self.noise_seeds), torch.device(device)
         stopping = _Reporting(self, data, tell)
         with quietly(), _plain_signals():
@@ -132,21 +132,24 @@ class _Reporting(PopulationEarlyStopping):
         self.job, self.data, self.tell, self.due = job, data, tell, 0.0
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        module, job = cast(MLPModule, pl_module), self.job
-        self.start_watching(module, job.snapshots)
+        self.start_watching(module := cast(MLPModule, pl_module), self.job.snapshots)
         loaders = self.data.train_dataloader(), self.data.val_dataloader()
-        train, self.val = (module.patterns(loader.batch) for loader in loaders)
-        self.review(0, job.epochs, module.errors(*train), module.errors(*self.val))
-        trainer.should_stop |= self.watch.finished
+        self.sets = [module.patterns(loader.batch) for loader in loaders]
+        self._measure(trainer, module, 0)
 
     def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         left = self.job.epochs - trainer.current_epoch * self.job.updates
         cast(MLPModule, pl_module).updates = min(self.job.updates, left)
 
-    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        module, job = cast(MLPModule, pl_module), self.job
-        epoch = min((trainer.current_epoch + 1) * job.updates, job.epochs)
-        self.review(epoch, job.epochs, module.epoch_errors("train"), module.errors(*self.val))
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        epoch = (trainer.current_epoch + 1) * self.job.updates
+        self._measure(trainer, cast(MLPModule, pl_module), epoch)
+
+    def _measure(self, trainer: Trainer, module: MLPModule, epoch: int) -> None:
+        errors = (module.errors(X, T) for X, T in self.sets)
+        self.review(min(epoch, self.job.epochs), self.job.epochs, *errors)
         trainer.should_stop |= self.watch.finished
 
     def review(self, epoch: int, limit: float, train: Tensor, val: Tensor) -> Measurement:

@@ -185,8 +185,9 @@ class Monitor:
         def arrays(key: str) -> dict[str, np.ndarray]:
             return {name: values.cpu().numpy().copy() for name, values in state[key].items()}
 
-        # The resumed rule lacks the networks that had stopped.
         self.kept = self.kept.with_flat(state["weights"].to(self.kept.weights[0], copy=True))
         self.status = np.array(state["status"], object)
+        running = torch.from_numpy(self.status == Status.EPOCH_LIMIT)
+        self.rule.keep(running.to(self.rule.rows.device))
         vars(self).update(arrays("arrays"))
         self.latest, self.kept_errors = arrays("latest"), arrays("kept_errors")

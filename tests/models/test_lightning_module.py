@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from lightning.pytorch import Callback, Trainer
+from lightning.pytorch import Callback
 from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
 from lightning.pytorch.loggers import TensorBoardLogger
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -16,23 +16,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
 
 DATA = lab.MackeyGlassDataModule(noise=0.09)
 WAVE = 1000 + 300 * np.sin(np.arange(400) / 3)
-
-
-@pytest.fixture
-def trainer(tmp_path):
-    def make(max_epochs=1, callbacks=(), **options):
-        saves = any(isinstance(callback, ModelCheckpoint) for callback in callbacks)
-        options = {"logger": False, "enable_checkpointing": saves, **options}
-        quiet = {"enable_progress_bar": False, "enable_model_summary": False, "accelerator": "cpu"}
-        return Trainer(
-            max_epochs=max_epochs,
-            callbacks=list(callbacks),
-            default_root_dir=tmp_path,
-            **quiet,
-            **options,
-        )
-
-    return make
 
 
 def mse(module, loader):
