@@ -13,23 +13,28 @@ FEWEST_LEARNERS = 0.1
 """A smaller share of the networks may have improved by luck."""
 
 
-def unlearnt(study: Study) -> dict[str, str]:
-    """The finding that stands in for all others, if the networks are much as they began."""
+def unlearnt(study: Study, constant: float = np.inf) -> dict[str, str]:
+    """The finding that stands in for all others, if the networks are no better than they began,
+    or than the loss of a `constant` answer.
+    """
     lost = diverged(study.table)
     if lost.all():
         networks = some_of(len(lost), len(lost), "network")
         return {"unlearnt": sentence(f"nothing can be concluded: {networks} diverged")}
-    if np.concatenate([_has_learnt(h) for h in study.histories])[~lost].mean() >= FEWEST_LEARNERS:
+    learnt = np.concatenate([has_learnt(history, constant) for history in study.histories])
+    if learnt[~lost].mean() >= FEWEST_LEARNERS:
         return {}
     return {
-        "unlearnt": "Nothing can be concluded: the networks have not learnt. Hardly any lowered "
-        f"its training loss by even {LEAST_FALL:.0%}; try more epochs, or another learning rate."
+        "unlearnt": "Nothing can be concluded: the networks have not learnt. Hardly any ends "
+        f"with a training loss {LEAST_FALL:.0%} below its first"
+        + " and a constant's" * bool(constant < np.inf)
+        + "; try more epochs, or another learning rate."
     }
 
 
-def _has_learnt(history: History) -> np.ndarray:
+def has_learnt(history: History, constant: float | np.ndarray) -> np.ndarray:
     loss = next(iter(history.curves.values()))  # (epochs, networks)
-    return loss.min(0) <= (1 - LEAST_FALL) * loss[0]
+    return loss[-1] <= (1 - LEAST_FALL) * np.minimum(loss[0], constant)
 
 
 def cut_short(table: pd.DataFrame) -> dict[str, str]:

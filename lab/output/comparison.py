@@ -83,6 +83,8 @@ class Comparison:
         """The plain answer as a clause: `ahead`, with {} for the winner, or `level` for a tie."""
         if self.winner:
             return ("{} is safer" if any(self.failures) else ahead).format(self.winner)
+        if any(self.failures):
+            return "divergence leaves the question open"
         if self.negligible:
             return level
         return "one seed cannot tell" if self.seeds == 1 else "the seeds show no clear difference"

@@ -157,6 +157,8 @@ def log_epochs(ax: Axes) -> None:
 def draw_band(ax: Axes, band: Band, colour: Any, label: str | None = None, **line: Any) -> None:
     """The median as a line, and the quartiles over seeds as a band."""
     ax.fill_between(band.x, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
+    if len(band.x) == 1:
+        line.setdefault("marker", "o")
     ax.plot(band.x, band.median, color=colour, label=label, **line)
 
 

@@ -11,6 +11,8 @@ from .samples import FEW, NOISY_POINTS, SHARES, WHOLE
 
 CAPTURED = 0.1
 """A network has the shape once it leaves no more than this share of a constant's error."""
+MUCH_WORSE = 2
+"""The factor by which a wider network falls short, beyond what the seeds would explain."""
 ON_GRID = mse("whole-grid")
 
 
@@ -48,7 +50,11 @@ def _units(width: int) -> str:
 def _best_width(errors: pd.Series) -> str:
     """The narrowest width that no other improves on by enough to matter."""
     width = errors.index[errors * (1 - ON_GRID.least_share) <= errors.min()][0]
-    rest = "" if width == errors.index[-1] else ", and more gain too little to matter"
+    rest, widest = "", errors.index[-1]
+    if errors[widest] > MUCH_WORSE * errors[width]:
+        rest = f", while {widest} do worse at this learning rate ({number(errors[widest])})"
+    elif width < widest:
+        rest = ", and more gain too little to matter"
     warning = edge_warning(width, errors.index, "width", least=1)
     return f"{number(errors[width])} with {_units(width)}{rest}.{warning}"
 
@@ -83,6 +89,8 @@ def _few_points(runs: pd.DataFrame, constant: float) -> str:
     )
     if worse.empty:
         return f"A network of {network} beats a constant even from one point. {most}"
+    if worse[-1] == FEW[-1]:
+        return f"A network of {network} does not reliably beat a constant from few points. {most}"
     needs = "more than " + count(worse[-1], "point")
     return f"A network of {network} needs {needs} even to beat a constant. {most}"
 

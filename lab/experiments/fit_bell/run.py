@@ -75,7 +75,8 @@ def run(settings: FitBell) -> Result:
             "grid_mse_median": overview["mse_from_all_points"].to_dict(),
             "constant_mse": surface.constant_mse,
         },
-        unlearnt(study) or findings(table, shown, noise, surface.constant_mse),
+        unlearnt(whole, surface.constant_mse)
+        or findings(table, shown, noise, surface.constant_mse),
         {"widths": overview.rename_axis("hidden_units").reset_index()},
         Figures(
             surfaces=partial(

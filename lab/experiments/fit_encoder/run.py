@@ -64,7 +64,7 @@ def run(settings: FitEncoder) -> Result:
     )
     solved = table[table["status"] == Status.CONVERGED]
     success = rate_interval(len(solved), len(table))
-    shown = solved["distinct_codes"].idxmax() if len(solved) else 0
+    shown = (solved if len(solved) else table)["distinct_codes"].idxmax()
     summary = {
         "success_rate": success.value,
         "success_interval": success[1:],

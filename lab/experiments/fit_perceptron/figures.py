@@ -103,9 +103,14 @@ def _lines(
 def boundaries(study: Study, data: ClassData, rate: float) -> Picture:
     biases = study.table["bias"].unique()
     figure, axes = style.panels(len(biases), len(data.splits), (3.2, 2.7))
+    lines = []
     for row, bias in zip(axes, biases, strict=True):
-        _lines(row, study, data, rate, bias)
-    figure.suptitle(f"Final boundaries of the first seed, η = {rate:g}")
+        lines += _lines(row, study, data, rate, bias)
+    lost = [line for line, history in lines if diverged(history.table)[0]]
+    for line in lost:
+        line.set_data([], [])
+    left_out = f", without the {len(lost)} that diverged" * bool(lost)
+    figure.suptitle(f"Final boundaries of the first seed, η = {rate:g}{left_out}")
     style.legend(figure, 3)
     return figure
 

@@ -180,6 +180,8 @@ def _convergence(runs: pd.DataFrame) -> str:
         return f"converged in a median of {count(epochs, 'epoch')}"
     if (lost := diverged(runs).sum()) >= len(runs) / 2:
         return f"diverged in {some_of(lost, len(runs), 'run')}"
+    if not _has_learnt(runs):
+        return f"had not learnt after {count(runs['epochs'].max(), 'epoch')}"
     return f"had not converged after {count(runs['epochs'].max(), 'epoch')}"
 
 

@@ -58,7 +58,7 @@ def run(settings: FitTwoLayer) -> Result:
         parts["unbalanced"] = unbalanced.planned(settings, rate)
     trained = iter(train_all(chain(*parts.values()), settings).histories)  # so no core waits
     studies = {
-        part: Study([with_convergence(next(trained)) for _ in parts[part]]) for part in parts
+        part: Study([with_convergence(next(trained), job) for job in parts[part]]) for part in parts
     }
     study = studies["main"]
     longest = studies.get("long", study)

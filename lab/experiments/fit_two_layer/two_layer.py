@@ -8,11 +8,12 @@ import pandas as pd
 
 from perceptron_lab.engine.history import History
 from perceptron_lab.engine.rule_loop import RuleJob, Sets, batch_limit, thinning
+from perceptron_lab.experiments.unlearnt import has_learnt
 from perceptron_lab.models.initialise import initialise
 from perceptron_lab.models.measures import CLASSIFICATION
 from perceptron_lab.models.network import Network
 from perceptron_lab.models.rules import Backprop
-from perceptron_lab.output.labels import Status, grid
+from perceptron_lab.output.labels import Status, grid, where
 
 from .settings import FitTwoLayer
 
@@ -59,12 +60,14 @@ def _network(sizes: tuple[int, ...], activation: str, labels: pd.DataFrame) -> N
     return initialise(sizes, labels["seed"], activation)
 
 
-def with_convergence(history: History) -> History:
-    """`converged_epoch` is empty for a network whose error never fell by more than that share."""
+def with_convergence(history: History, job: RuleJob) -> History:
+    """`converged_epoch` is empty for a network that has not learnt, or has decayed to zero."""
     mse, table = history.curves["train_mse"], history.table
-    fall = mse[0] - mse[-1]
-    near = np.abs(mse - mse[-1]) <= SETTLED * fall
-    table["converged_epoch"] = np.where(fall > SETTLED * mse[0], history.holds_from(near), np.nan)
+    first = job.data(where(table, seed=table["seed"][0]))["train"]  # the seeds' sets are alike
+    constants = np.repeat([one.targets.var(1).mean() for one in first], len(table) // len(first))
+    near = np.abs(mse - mse[-1]) <= SETTLED * (mse[0] - mse[-1])
+    learnt = has_learnt(history, constants)
+    table["converged_epoch"] = np.where(learnt, history.holds_from(near), np.nan)
     table.loc[table["train_error"] == 0, "status"] = Status.CONVERGED.value
     return history
 

@@ -53,7 +53,11 @@ def worth_of_depth(table: pd.DataFrame, depth: pd.DataFrame, wide: str) -> dict[
         verdict = gap.verdict("{} is better", "one hidden layer and two are about level")
         return {"depth": answer(verdict, gap.told()), **found}
     deep_error, single_error = gap.values
-    cause = "their depth" if size.winner == network else "their size more than their depth"
+    cause = "but the seeds cannot tell whether by their size or their depth"
+    if size.winner == network:
+        cause = "because of their depth"
+    elif size.winner or size.negligible:
+        cause = "because of their size more than their depth"
     details = (
         f"The {shape_name(deep)} network has a median test MSE of {number(deep_error)}, against "
         f"{number(single_error)} for a single layer of {single}, and "
@@ -65,5 +69,5 @@ def worth_of_depth(table: pd.DataFrame, depth: pd.DataFrame, wide: str) -> dict[
             f"other's {depth['weights'][deep]}, its training MSE is already higher "
             f"({number(fit.values[1])} against {number(fit.values[0])})."
         )
-    verdict = f"two hidden layers win by {1 - deep_error / single_error:.0%}, because of {cause}"
+    verdict = f"two hidden layers win by {1 - deep_error / single_error:.0%}, {cause}"
     return {"depth": answer(verdict, details), "lead": gap.told(), **found}

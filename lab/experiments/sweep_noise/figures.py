@@ -11,7 +11,7 @@ from perceptron_lab.output.labels import where
 from perceptron_lab.output.statistics import Band, mean
 from perceptron_lab.output.style import COLOURS, GREY, INK, Picture
 
-from .findings import AGAINST
+from .findings import AGAINST, distinct_errors
 
 
 def _by_noise(table: pd.DataFrame) -> tuple[Picture, list[tuple[Axes, pd.DataFrame]]]:
@@ -25,7 +25,9 @@ def _by_noise(table: pd.DataFrame) -> tuple[Picture, list[tuple[Axes, pd.DataFra
 def growth(tested: pd.DataFrame) -> Picture:
     figure, [[ax]] = style.panels(size=(6.5, 3.0))
     errors = tested[tested["second_layer"] > 0].pivot(index="noise", columns="seed")
-    for column, against, dashes in ("test_mse", "noisy", "-"), ("clean_test_mse", "clean", "--"):
+    for (column, against), dashes in zip(
+        distinct_errors(tested).items(), ("-", "--"), strict=False
+    ):
         band = Band.around_mean(errors.index, errors[column].to_numpy(float))
         label = f"against {against} targets"
         style.draw_band(ax, band, COLOURS["test"], label, linestyle=dashes, marker="o")
@@ -72,7 +74,8 @@ def depth(differences: pd.DataFrame, tested: pd.DataFrame) -> Picture:
     places, least = np.arange(len(two_layers)), mse("test").least_share
     ax.axhspan(-least, least, color=GREY, alpha=0.15, linewidth=0, label="too small to matter")
     ax.axhline(0, color=GREY)
-    for (column, targets), shift, marker in zip(AGAINST.items(), (-0.1, 0.1), "os", strict=True):
+    kinds = distinct_errors(tested).items()
+    for (column, targets), shift, marker in zip(kinds, (-0.1, 0.1), "os", strict=False):
         rows = where(differences, against=targets).set_index("noise").filter(like="mse_")
         shares = rows.div(two_layers[column], axis=0).replace([np.inf, -np.inf], np.nan)
         gap, look = shares["mse_difference"], {"color": COLOURS["test"], "capsize": 5}

@@ -15,6 +15,12 @@ AGAINST = {"test_mse": "noisy", "clean_test_mse": "clean"}
 THREE, TWO = "the three-layer network", "the two-layer network"
 
 
+def distinct_errors(tested: pd.DataFrame) -> dict[str, str]:
+    """Those of AGAINST that differ: the test block may have no noise."""
+    is_clean = np.allclose(tested["test_mse"], tested["clean_test_mse"], atol=0, equal_nan=True)
+    return {"test_mse": "clean"} if is_clean else AGAINST
+
+
 def depths(tested: pd.DataFrame, noise: float) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The chosen three-layer networks, and the two-layer ones."""
     rows = where(tested, noise=noise)
@@ -46,9 +52,10 @@ def _growth(chosen: pd.DataFrame) -> str:
             f"From σ = {noisy.index[0]:g} to {noisy.index[-1]:g} the error grows by a factor of "
             f"{number(noisy.iloc[-1] / noisy.iloc[0])}. "
         )
+    ending = f" Against the clean series it is {listed(clean.map(number))}."
     return (
-        f"{opening}The best three-layer network's mean test MSE is {_at(noisy.map(number))}. "
-        f"Against the clean series it is {listed(clean.map(number))}."
+        f"{opening}The best three-layer network's mean test MSE is {_at(noisy.map(number))}."
+        + ending * (distinct_errors(chosen) == AGAINST)
     )
 
 
@@ -124,10 +131,8 @@ def _depth(tested: pd.DataFrame) -> dict[str, str]:
         verdict += " Elsewhere there is none." * (len(winners) < len(noisy))
     elif tested["seed"].nunique() == 1:
         verdict = "One seed cannot tell."
-    return {
-        "depth": f"{verdict} {_leads(noisy, 'noisy')}",
-        "lead": _leads(gaps("clean_test_mse"), "clean"),
-    }
+    own, *other = (_leads(gaps(column), kind) for column, kind in distinct_errors(tested).items())
+    return {"depth": f"{verdict} {own}"} | ({"lead": other[0]} if other else {})
 
 
 def _leads(gaps: Mapping[float, Comparison], targets: str) -> str:

@@ -1,5 +1,6 @@
 """Runs `sweep-noise`, from its settings to its result."""
 
+from annotationlib import get_annotations
 from dataclasses import replace
 from functools import partial
 
@@ -15,14 +16,16 @@ from perceptron_lab.forecasting.assessment import with_test_errors
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.forecasting.presentation import optimizer_finding
+from perceptron_lab.forecasting.settings import Mackey
 from perceptron_lab.forecasting.sweeps import clean_sweep, ranked, with_tests
 from perceptron_lab.output.result import Figures, Result
-from perceptron_lab.output.run_folder import SUMMARY, read_json
+from perceptron_lab.output.run_folder import SETTINGS, SUMMARY, read_json
 from perceptron_lab.output.statistics import mean, mean_interval
 from perceptron_lab.output.wording import divergences, listed
+from perceptron_lab.settings import option
 
 from . import figures as draw
-from .findings import AGAINST, depths, findings
+from .findings import AGAINST, depths, distinct_errors, findings
 from .settings import SweepNoise
 from .training_cost import cost_finding, costs
 
@@ -68,7 +71,8 @@ def run(settings: SweepNoise) -> Result:
             "differences": differences.to_dict("records"),
         },
         (unlearnt(study) or findings(table, tested, best, by_decay) | cut_short(table))
-        | {"cost": cost_finding(cost), **divergences(table), **optimizer_finding(table, settings)},
+        | {"cost": cost_finding(cost), **divergences(table), **optimizer_finding(table, settings)}
+        | _other_series(settings),
         {
             "chosen": scores,
             "differences": differences,
@@ -120,6 +124,18 @@ def _first_layer(settings: SweepNoise) -> int:
     return int(clean_sweep(settings)[1]["width"][0])
 
 
+def _other_series(settings: SweepNoise) -> dict[str, str]:
+    """A finding, if the width was chosen for another problem than this one."""
+    if not settings.clean_run:
+        return {}
+    then, now = read_json(settings.clean_run / SETTINGS).get("settings", {}), settings.identity()
+    changed = [name for name in get_annotations(Mackey) if then.get(name, now[name]) != now[name]]
+    if not changed:
+        return {}
+    flags = listed(map(option, changed))
+    return {"clean_run": f"The first layer's width was chosen on another series: {flags} differed."}
+
+
 def _tested(study: Study, chosen: pd.DataFrame, problems: dict[float, Problem]) -> pd.DataFrame:
     """The chosen networks, each on its own draw: a mean over draws would cancel the noise."""
     tested = pd.concat(
@@ -136,7 +152,7 @@ def _differences(tested: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for noise in tested["noise"].unique():
         three, two = depths(tested, noise)
-        for column, against in AGAINST.items():
+        for column, against in distinct_errors(tested).items():
             gap = mean_interval(np.asarray(three[column]) - np.asarray(two[column]))
             rows.append((noise, against, *gap))
     return pd.DataFrame(rows, columns=["noise", "against", "mse_difference", "mse_low", "mse_high"])

@@ -48,6 +48,12 @@ def findings(table: pd.DataFrame, trials: pd.DataFrame, best: pd.Series) -> dict
                 for trial in (rows.index[0], other)
             }
             found[f"test_{place}"] = compare(mse("test"), sides).told()
+    elif len(best):
+        row = trials.loc[best.iloc[0]]
+        found["optimizers"] = sentence(
+            f"only {OPTIMIZERS[row['optimizer']]} was run: a network reaches a median validation "
+            f"MSE of {number(row['val_mse'])} in {number(row['ms_per_fit'])} ms"
+        )
     return found | cut_short(table[table["trial"].isin(best)])
 
 

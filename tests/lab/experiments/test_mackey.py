@@ -130,3 +130,26 @@ def test_the_grid_over_both_layers_tests_its_ends_and_a_single_layer_of_equal_si
     tested = set(result.table.dropna(subset="test_mse")["layers"])
     assert tested == {deep.idxmin(), deep.idxmax(), "4", "6", "4 3"}
     assert "first layer's width 4 lies at the edge" in result.findings["grid"]
+
+
+def test_the_noise_study_names_clean_targets_and_a_width_from_another_series(tmp_path):
+    small = {"layers": 2, "weight_decay": 0, "seeds": 2, "epochs": 5, "rows": 300}
+    lab.sweep_mackey(out=tmp_path, **small)
+    same, other = (
+        lab.sweep_noise(clean_run=tmp_path, noise=0.1, noise_on="train", tau=tau, **small)
+        for tau in (25, 17)
+    )
+    assert "clean_run" not in same.findings and "--tau differed" in other.findings["clean_run"]
+    assert "noisy targets" not in str(same) and "Against clean" in same.findings["depth"]
+    assert same.tables["differences"]["against"].tolist() == ["clean"]
+    assert same.figures["depth"] and same.figures["growth"]
+
+
+def test_a_lead_is_not_put_down_to_size_for_want_of_seeds():
+    findings = lab.sweep_layers(seeds=5, first_layer=8, layers=6).findings
+    assert "may be chance" in findings["size"] and "cannot tell whether" in findings["depth"]
+
+
+def test_one_optimiser_alone_has_its_finding():
+    result = lab.sweep_optimizers(seeds=2, optimizer="lm", rows=120, epochs=5)
+    assert "Only Levenberg–Marquardt was run" in result.findings["optimizers"]

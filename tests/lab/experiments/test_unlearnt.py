@@ -35,3 +35,34 @@ def test_the_rules_are_not_compared_if_neither_has_learnt(lr, cause):
 def test_a_sweep_says_if_the_epoch_limit_ended_most_of_its_runs():
     result = lab.sweep_mackey(epochs=3, layers=2, weight_decay=0, seeds=2, rows=120)
     assert "The epoch limit ended both runs" in result.findings["cut_short"]
+
+
+def test_networks_that_decay_to_nothing_have_not_converged():
+    result = lab.fit_two_layer(seeds=2, layers=(2, 4), batch_size="full", weight_decay=0.5)
+    collapsed = result.table[result.table["train_mse"] > 0.99]
+    assert set(collapsed["data"]) >= {"XOR"} and collapsed["converged_epoch"].isna().all()
+    assert "On XOR, most networks have not learnt" in result.findings["smallest"]
+    assert "epochs on XOR" not in result.findings["epochs"]
+
+
+def test_the_bell_tells_of_widths_that_fail_at_a_high_rate():
+    some = lab.fit_bell(seeds=4, layers=(3, 10, 25), lr=0.1, epochs=500)
+    errors = some.summary["grid_mse_median"]
+    assert errors[25] > 100 * errors[10] and "25 do worse" in some.findings["narrow"]
+    every = lab.fit_bell(seeds=3, layers=(3, 25), lr=0.3, epochs=300)
+    assert min(every.summary["grid_mse_median"].values()) > every.summary["constant_mse"]
+    assert list(every.findings) == ["unlearnt"]
+
+
+def test_a_diverged_boundary_is_not_drawn_and_decides_nothing():
+    result = lab.fit_perceptron(seeds=2, lr=0.01, batch_size="full", epochs=30)
+    assert "divergence leaves the question open" in result.findings["bias"].lower()
+    figure = result.figures["boundaries"]
+    first = result.table.query("study == 'rules' and seed == 0 and status == 'diverged'")
+    blank = [line for ax in figure.axes for line in ax.lines if not len(line.get_xdata())]
+    assert len(blank) == len(first) > 0 and "that diverged" in figure.get_suptitle()
+
+
+def test_an_encoder_that_never_succeeds_shows_its_best_code():
+    result = lab.fit_encoder(seeds=10, epochs=100)
+    assert result.tables["codes"]["hidden_signs"].nunique() == result.table["distinct_codes"].max()
