@@ -78,7 +78,10 @@ def _reach(old: Series) -> int:
 
 
 def joined(old: Series, new: Series) -> Series:
-    """If the new values begin within the old ones or soon after, the old ones fill in the rest."""
+    """If the new values begin within the old ones or soon after, the old ones fill in the rest.
+
+    The result ends where the new values do, unless they are only a few corrections.
+    """
     if new.clock == Clock():
         return new
     times, axis = new.clock.at(np.arange(len(new.values))), old.clock.at(np.arange(_reach(old)))
@@ -91,10 +94,12 @@ def joined(old: Series, new: Series) -> Series:
     # An hour comes twice when the clocks go back, and the old values may not have shown that.
     agreeing = [at for at in starts if old.clock.at(at + np.arange(len(times))).equals(times)]
     start = int([*agreeing, *starts][0])
-    values = np.append(np.full(start, np.nan), new.values)
-    known = np.append(old.values, np.full(len(values), np.nan))[: len(values)]
-    overlap = np.isnan(values[start : len(old.values)])
+    end = start + len(new.values)
+    are_corrections = bool(np.count_nonzero(~np.isnan(new.values)) < FEWEST_VALUES)
+    values, known = np.full((2, max(end, len(old.values) * are_corrections)), np.nan)
+    values[start:end], known[: len(old.values)] = new.values, old.values[: len(known)]
+    overlap = np.isnan(values[start : min(end, len(old.values))])
     if 2 * overlap.sum() < len(overlap):  # in a full copy, a gap is a value that was struck out
-        known[start:] = np.nan
+        known[start:end] = np.nan
     clock = old.clock if agreeing else new.clock.starting_at(-start)
     return new._replace(values=np.where(np.isnan(values), known, values), clock=clock)

@@ -27,8 +27,7 @@ def run(settings: Forecast) -> Result:
         series = _read(model, settings.data, settings)
         is_same = _same_name(model.series, series) and _same_rows(model, settings)
         whole = joined(model.series, series) if is_same else series
-        earlier = len(whole.values) - len(series.values)
-        kept = f" The fit's series gives the {earlier:,} steps before them." if earlier else ""
+        kept = _kept(model.series, series, whole) if is_same else ""
         model, findings = updated(model, whole), {"read": series.describe() + kept}
     elif given := [name for name in READING_FLAGS if getattr(settings, name) is not None]:
         raise InputError(f"{option(given[0])} says how to read --data: give both")
@@ -52,6 +51,15 @@ def run(settings: Forecast) -> Result:
         tables={"forecast": future, "coverage": covered},
         figures=Figures(forecast=partial(draw.forecast, model.series, future, settings.share)),
     )
+
+
+def _kept(old: Series, new: Series, whole: Series) -> str:
+    """What the fit's series adds to the file, and what of it is left out."""
+    others, unused = len(whole.values) - len(new.values), len(old.values) - len(whole.values)
+    text = f" The fit's series gives the other {others:,} steps." if others else ""
+    if unused > 0 and whole is not new:
+        text += f" The forecast begins after the file, without the fit's last {unused:,} steps."
+    return text
 
 
 def _read(model: Model, file: Path, settings: Forecast) -> Series:

@@ -144,3 +144,20 @@ def test_the_groundwork_runs_beside_lightnings_import_and_changes_nothing(tmp_pa
         assert first.equals(second)
     """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def test_corrections_alone_keep_the_end_and_an_older_file_says_what_it_leaves_out(tmp_path):
+    days = pd.date_range("2021-01-01", periods=120, name="day")
+    sales = pd.Series(np.random.default_rng(0).normal(100, 5, 120), days, name="sales")
+    lab.Forecaster(seeds=1, epochs=2).fit(sales).save(tmp_path / "model.ckpt")
+    sales[110:113] += 3
+
+    def continued(rows):
+        rows.to_csv(tmp_path / "rows.csv")
+        return lab.forecast(tmp_path / "model.ckpt", steps=3, data=tmp_path / "rows.csv")
+
+    few, whole = continued(sales[110:113]), continued(sales)
+    pd.testing.assert_frame_equal(few.tables["forecast"], whole.tables["forecast"])
+    older = continued(sales[:100])
+    assert older.tables["forecast"]["time"][0] == days[100]
+    assert "without the fit's last 20 steps" in older.findings["read"]
