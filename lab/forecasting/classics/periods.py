@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.signal import correlate, detrend, find_peaks
+from scipy.special import fdtri
 
 from perceptron_lab.forecasting.backtest import bridged
 
@@ -42,11 +43,15 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
             values = _without(values, period)
     for _ in range(MOST_FOUND):
         needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + math.log10(len(values)))
-        for period in [p for p in needed if not any(p % whole == 0 for whole in found)]:
+        bulk = values.clip(*np.nanquantile(values, [0.15, 0.85]))
+        for period in needed:
+            if parts := [whole for whole in found if period % whole == 0]:
+                is_luck = explained(bulk, period) < _luck(len(values), period, max(parts))
+                needed[period] *= np.inf if is_luck else 1
+                continue
             # A few odd values, or what a season or the calendar leaves, may line up by luck.
             has_few_cycles = len(values) < CYCLES_IN_DOUBT * (1 + is_sparse) * period
             if has_few_cycles and (found or is_sparse or calendar):
-                bulk = values.clip(*np.nanquantile(values, [0.05, 0.95]))
                 is_luck = is_sparse or is_staircase or explained(bulk, period) < LEAST_OF_REST
                 needed[period] *= np.inf if is_luck else DOUBT
             if found and explained(values, period) < LEAST_OF_REST:
@@ -64,6 +69,15 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
     # A harmonic, such as half a week of days, says nothing that the whole season does not.
     found = [p for p in found if not (p % 1 and any(_divides(p, q) for q in found if q % 1 == 0))]
     return sorted(found)
+
+
+def _luck(length: int, period: float, part: float) -> float:
+    """The share that a multiple of a season explains once in a thousand by chance, if each short
+    cycle is high or low as a whole, as a cloudy day is. The ratio is Fisher's F.
+    """
+    parts, cycles = period / part, length / period
+    ratio = fdtri(parts - 1, parts * (cycles - 1), 0.999)
+    return float((ratio - 1) / (ratio - 1 + cycles))
 
 
 def _clearest(values: np.ndarray, needed: dict[float, float]) -> float | None:
