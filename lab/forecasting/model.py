@@ -58,6 +58,10 @@ class Model:
             low, high = bounds(self.values)
             path = path.clip(low, high)
             below, above = self._within_reason(path, below, above)
+            if (former := self._at_former_level(origin, ahead)) is not None:
+                under, over = self.band.around(former, ahead, level)
+                below = np.maximum(below, path - former + under)
+                above = np.maximum(above, former + over - path)
             below, above = np.minimum(below, path - low), np.minimum(above, high - path)
         columns = {"prediction": path, "lower": path - below, "upper": path + above}
         return pd.DataFrame({"time": times, **columns})
@@ -100,6 +104,12 @@ class Model:
     @property
     def recent_gaps(self) -> int:
         return int(np.isnan(self.values[-RECENT:]).sum())
+
+    def _at_former_level(self, origin: np.ndarray, ahead: np.ndarray) -> np.ndarray | None:
+        classics = self.combination.classics
+        if not (former := classics and classics.at_former_level(self.values)):
+            return None
+        return self.combination._replace(classics=former).paths(self.values, origin, ahead)[0]
 
     def _within_reason(
         self, path: np.ndarray, below: np.ndarray, above: np.ndarray

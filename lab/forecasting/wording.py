@@ -75,6 +75,8 @@ def _shifts(model: Model, classics: Blend) -> str:
         sentences.append(
             f"The classics use only the values from {_when(model, classics.start)} on."
         )
+    if sentences and classics.at_former_level(model.values):
+        sentences.append("The new level may not last, so the band reaches the old one too.")
     _, _, test, end = model.edges
     changed = [*sizes, classics.start * (end - classics.start < FEWEST_USED)]
     if end == len(model.values) and max(changed) >= test:

@@ -23,6 +23,8 @@ class Adjustment(NamedTuple):
     """The seasons' part in each fitted value; its logarithm if they multiply."""
     shifts: np.ndarray
     """Likewise, how far its level lay from the newest."""
+    coming_shift: float = 0.0
+    """The same for the forecast."""
 
     def without_seasons(self) -> Adjustment:
         return self._replace(seasons=(), seasonal=np.zeros_like(self.seasonal))
@@ -48,7 +50,7 @@ class Adjustment(NamedTuple):
         coming = sum(season.after(beyond) for season in self.seasons)
         if len(self.seasons) > 1:  # two seasons may each hold the same peak
             coming = np.clip(coming, self.seasonal.min(), self.seasonal.max())
-        return np.where(beyond < 0, fitted.take(positions, mode="clip"), coming)
+        return np.where(beyond < 0, fitted.take(positions, mode="clip"), coming + self.coming_shift)
 
 
 def fit_adjustment(values: np.ndarray, periods: Sequence[float], multiplies: bool) -> Adjustment:

@@ -22,6 +22,8 @@ SHARPNESS, MOST_EVIDENCE, NEARER = 1.3, 30, 8
 FEWEST_FOR_TREND = 16
 """A few values after a launch tell the level, but not how long their rise will last."""
 RARE_SPAN = 60
+TRUSTED_AFTER = 9
+"""A new level with fewer values than these may be a promotion or a closure."""
 
 Entries = Iterator[tuple[str, float, methods.Method]]
 """Each method's name, its weight before its errors are known, and the fitted method."""
@@ -48,6 +50,15 @@ class Blend(NamedTuple):
     @property
     def periods(self) -> list[float]:
         return [season.period for season in self.adjustments[0].seasons]
+
+    def at_former_level(self, values: np.ndarray) -> Blend | None:
+        """As if a change of level that is too young to trust were to end; None without one."""
+        shifts = [adjustment.shifts[-TRUSTED_AFTER:][0] for adjustment in self.adjustments]
+        if self.start and len(values) - self.start < TRUSTED_AFTER and values[-1] == 0:
+            shifts = [np.nanmean(values[: self.start][-TRUSTED_AFTER:])] * len(shifts)
+        pairs = zip(self.adjustments, shifts, strict=True)
+        adjustments = tuple(a._replace(coming_shift=shift) for a, shift in pairs)
+        return self._replace(adjustments=adjustments) if any(shifts) else None
 
     def paths(self, values: np.ndarray, origins: np.ndarray, ahead: np.ndarray) -> np.ndarray:
         total = np.zeros((len(origins), len(ahead)))

@@ -36,6 +36,8 @@ def fit_classics(
 ) -> Classics:
     """Periods that are `given` are taken without a test, as far as two cycles of them fit."""
     values = np.where(oddities.stuck(values), np.nan, values)
+    if ceased := regimes.ceased(values, calendar):
+        return Classics(values, *fit_blend(values, [], ceased))
     candidates = calendar if given is None else given
     is_open = ~np.resize(closed_places(values, candidates or COMMON), len(values))
     for oddity in oddities.outage, oddities.burst, oddities.closure:
@@ -63,16 +65,17 @@ def fit_classics(
 def _spikes_beside(
     periods: Sequence[float], values: np.ndarray, original: np.ndarray, recurring: Sequence[float]
 ) -> np.ndarray:
-    """A spike no higher than a season's peaks shows only once the seasons are out.
+    """A spike or a promotion no higher than a season's peaks shows only once the seasons are out.
 
-    It has to show whether they add or multiply: the wrong kind leaves peaks of its own.
+    A spike has to show whether they add or multiply: the wrong kind leaves peaks of its own.
     """
     if np.mean(values == np.nanmin(values)) > MOSTLY_IDLE:
         return np.zeros(len(values), bool)
-    rest = values - fit_adjustment(values, periods, multiplies=False).seasonal
-    recurring = [*recurring, *oddities.spacings(rest)]
-    marks = oddities.spikes(rest, recurring, original)
-    if marks.any() and periods and np.nanmin(values) > 0:
-        rest = values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal)
-        marks &= oddities.spikes(rest, recurring, original)
+    rests = [values - fit_adjustment(values, periods, multiplies=False).seasonal]
+    if periods and np.nanmin(values) > 0:
+        rests.append(values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal))
+    recurring = [*recurring, *oddities.spacings(rests[0])]
+    marks = oddities.outage(rests[-1])
+    rests = [np.where(marks, np.nan, rest) for rest in rests]
+    marks |= np.all([oddities.spikes(rest, recurring, original) for rest in rests], 0)
     return marks & (np.isfinite(values[~marks]).sum() >= oddities.FEW)

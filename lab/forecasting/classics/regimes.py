@@ -1,5 +1,7 @@
 """Lasting changes in a series: a shift of its level, its launch, and its manner of growth."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.signal import detrend
 
@@ -15,6 +17,7 @@ neighbours around the two levels, beyond which the series merely wanders."""
 FLAT, STALLED, STEEPEST = 1.3, 4, 14
 """A plateau varies at most FLAT times as much as its noise. Over its length the series used to move
 by STALLED of its deviations on average, and once by STEEPEST."""
+WEEKS_A_YEAR = 53
 STRETCHES = 10
 """The parts of a series whose means show how its pace has changed."""
 CLEAR_PACE = 12
@@ -68,6 +71,17 @@ def launch(values: np.ndarray) -> int:
     is_long = first >= max(SHORTEST_STUCK, LONGER * max(later[:-1], default=0))
     moved = values[present[first:]] != values[present[0]]
     return int(present[first]) if is_long and moved.sum() > max(FEW, len(moved) / 2) else 0
+
+
+def ceased(values: np.ndarray, calendar: Sequence[float]) -> int:
+    """Where the last zeros begin, if they outlast a closure and all earlier ones by far; or 0."""
+    lengths, present = run_lengths(values), np.flatnonzero(~np.isnan(values))
+    *earlier, last = lengths * (values[present[np.cumsum(lengths) - 1]] == 0)
+    are_weeks_or_longer = len(calendar) == 1 and calendar[0] < WEEKS_A_YEAR
+    closure = 2 if are_weeks_or_longer else max([SHORTEST_STUCK - 1, *calendar[:1]])
+    pauses = earlier[1:]  # not the time before a launch
+    was_busy = len(pauses) >= FEW and 2 * sum(pauses) < sum(lengths[1:-1])
+    return int(present[-last]) if was_busy and last > max(closure, LONGER * max(pauses)) else 0
 
 
 def plateau(values: np.ndarray, least: int) -> int:

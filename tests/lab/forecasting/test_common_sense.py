@@ -298,3 +298,33 @@ def test_a_price_list_has_no_season():
 def test_a_series_with_few_usable_values_gets_a_band_of_some_width(values):
     path, lower, upper = band(values, 14, "D")
     assert ((lower <= path) & (path <= upper) & (lower < upper)).all()
+
+
+@pytest.mark.parametrize("days", [2, 7])
+def test_a_promotion_that_has_just_ended_is_no_new_level(days):
+    expected, sales = shop(384)
+    sales[369 - days : 369] *= 2.5
+    assert band(sales[:370], 14, "D")[0] == pytest.approx(expected[370:], rel=0.1)
+
+
+@pytest.mark.parametrize(("factor", "days"), [(2.5, 2), (2.5, 8), (0.3, 4)])
+def test_the_band_holds_both_levels_while_a_shift_is_young(factor, days):
+    expected, sales = shop(384)
+    sales[370 - days :] *= factor
+    _, lower, upper = band(sales[:370], 14, "D")
+    for future in expected[370:], factor * expected[370:]:
+        assert np.mean((lower < future) & (future < upper)) > 0.8
+
+
+@pytest.mark.parametrize(("step", "zeros"), [("D", 8), ("D", 20), ("MS", 3), ("MS", 7), ("W", 12)])
+def test_sales_that_have_ceased_stay_at_zero(step, zeros):
+    sales = shop(140)[1] if step == "D" else 200 + noise(140, 10)
+    sales[-zeros:] = 0
+    path, lower, upper = band(sales, 14, step)
+    assert not path.any() and not lower.any()
+    assert (upper > 150).all() if zeros <= 8 else (upper < 5).all()
+
+
+def test_a_business_that_rests_each_winter_opens_again():
+    sales = np.resize([0, 0, 0, 40, 80, 120, 150, 140, 90, 30, 0, 0], 75) * (1 + noise(75, 0.05))
+    assert band(sales, 4, "MS")[0] == pytest.approx([40, 80, 120, 150], rel=0.25)
