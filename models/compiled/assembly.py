@@ -66,16 +66,22 @@ class Assembly:
             br i1 %{i}.again, label %{i}.body, label %{i}.done
             {i}.done:""")
 
+    def branches(self, condition: str) -> Iterator[bool]:
+        """What is added for True runs if the condition holds, and what for False otherwise."""
+        self.add(f"br i1 {condition}, label {condition}.True, label {condition}.False")
+        for holds in True, False:
+            self.add(f"{condition[1:]}.{holds}:")
+            yield holds
+            self.add(f"br label {condition}.done")
+        self.add(f"{condition[1:]}.done:")
+
     def guessed(self, condition: str) -> str:
         """A lone comparison as one or zero, by a branch. The processor guesses the outcome and
         runs on, where it would otherwise wait for it in every step.
         """
-        holds, i = self(f"extractelement %B {condition}, i32 0"), f"i{len(self.lines)}"
-        self.lines.append(f"""br i1 {holds}, label %{i}.yes, label %{i}.no
-            {i}.yes: br label %{i}.done
-            {i}.no: br label %{i}.done
-            {i}.done:""")
-        return self(f"phi %F [splat (float 1.0), %{i}.yes], [zeroinitializer, %{i}.no]")
+        lone = self(f"extractelement %B {condition}, i32 0")
+        ways = [f"[splat (float {holds:.1f}), {lone}.{holds}]" for holds in self.branches(lone)]
+        return self(f"phi %F {', '.join(ways)}")
 
     def each(self, length: int, unrolled: int = 1) -> Iterator[int | str]:
         """A loop's counter, or the numbers themselves if there are no more than `unrolled`."""

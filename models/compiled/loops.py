@@ -164,5 +164,7 @@ def _hand_out(frame: Frame, out: Place, network: str, first: str, count: str) ->
 
 
 def _copy(frame: Frame, target: str, source: str, count: str) -> None:
-    size = frame.code(f"mul i64 {count}, 4")
-    frame.code.add(f"call void @llvm.memcpy(ptr {target}, ptr {source}, i64 {size}, i1 false)")
+    code = frame.code
+    for is_whole in code.branches(code(f"icmp eq i64 {count}, {code.lanes}")):
+        size = 4 * code.lanes if is_whole else code(f"mul i64 {count}, 4")  # a fixed one is inlined
+        code.add(f"call void @llvm.memcpy(ptr {target}, ptr {source}, i64 {size}, i1 false)")
