@@ -99,7 +99,8 @@ class LevenbergMarquardt(Optimiser):
         diagonal += self.decay[rows]
         diagonal[:, :first] += damping * self.EPSILON
         diagonal[:, first:] += damping
-        diagonal.masked_fill_(self.lr[rows] == 0, torch.inf)  # a frozen weight
+        if not self.lr.all():  # a rate of zero marks a frozen weight
+            diagonal.masked_fill_(self.lr[rows] == 0, torch.inf)
         by_unit = system[:, :first, :first].view(-1, units, fan_in, units, fan_in)
         blocks = by_unit.diagonal(dim1=1, dim2=3)  # (P, fan_in, fan_in, units)
         blocks += (damping[:, :, None] * product(inputs, inputs.mT) / X.shape[2])[:, :, :, None]
