@@ -52,7 +52,7 @@ class Backprop(GradientRule):
 
 
 class GradientDescent(GradientRule):
-    """Any depth, on the mean loss of the patterns:  W ← W − η·δXᵀ/N."""
+    """Any depth, on the mean loss:  W ← W − η·δXᵀ/N, times 2/K for the MSE of K outputs."""
 
     def step(self, X: Tensor, T: Tensor) -> None:
         mean = loss_of(self.network).to_mean(T)

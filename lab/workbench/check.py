@@ -38,7 +38,8 @@ class Verdict:
     report: str
     slips: tuple[str, ...] = ()
     """What reproduces the student's numbers in every trial, if anything known does."""
-    ran: bool = True
+    nearness: float = 1
+    """The cosine between their first change and ours; less than −1 if the code gave none."""
 
     def __bool__(self) -> bool:
         return self.right
@@ -90,7 +91,7 @@ def _kindest(verdicts: Iterator[Verdict]) -> Verdict:
         if verdict:
             return verdict
         wrong.append(verdict)
-    return max(wrong, key=lambda verdict: (bool(verdict.slips), verdict.ran))
+    return max(wrong, key=lambda verdict: (bool(verdict.slips), verdict.nearness))
 
 
 def _judge(student: Student, task: Task) -> Verdict:
@@ -100,15 +101,24 @@ def _judge(student: Student, task: Task) -> Verdict:
             results.append(student.weights_after(trial))
         except Failure as failure:
             report = f"Your {_title(task)} fails in {trial}.\n{failure}"
-            return Verdict(False, report, ran=bool(results))
+            is_about_a_list = "list" in str(failure).partition("\n")[0]  # it may want the matrix
+            nearness = _cosine(results[0], trials[0]) if results else -2 - is_about_a_list
+            return Verdict(False, report, nearness=nearness)
     for trial, theirs in zip(trials, results, strict=True):
         if place := _first_difference(theirs, trial.ours()):
             lines = [f"Your {_title(task)} differs from ours after {trial}.", place]
             slips = tuple(slip.text for slip in _slips_behind(trials, results))
             lines += [f"Slip: {text}" for text in slips]
             lines.append(_conclusion(student, trial, theirs, slips))
-            return Verdict(False, "\n".join(lines), slips)
+            return Verdict(False, "\n".join(lines), slips, _cosine(results[0], trials[0]))
     return Verdict(True, f"Your {_title(task)} is right: it agrees in all {len(trials)} trials.")
+
+
+def _cosine(theirs: Weights, trial: Trial) -> float:
+    start, *ends = (np.concatenate(W, axis=None) for W in (trial.weights, theirs, trial.ours()))
+    with np.errstate(all="ignore"):
+        a, b = ((end - start) / np.linalg.norm(end - start) for end in ends)
+        return float(np.nan_to_num(a @ b))
 
 
 def _slips_behind(trials: Sequence[Trial], results: Sequence[Weights]) -> Sequence[Slip]:

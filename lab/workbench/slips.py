@@ -67,10 +67,19 @@ class MeanOfMistakes(Rule):
         super().step(X, T / T.shape[2])
 
 
-@slip("the update takes the sum over the patterns in place of their mean. Divide by N.", "descent")
+TO_MEAN = "Divide by N for a softmax. The mean squared error of K outputs takes the factor 2/(KN)."
+
+
+@slip(f"the update takes the sum over the patterns in place of their mean. {TO_MEAN}", "descent")
 class Sum(GradientRule):
     def with_decay(self, slope: Tensor, W: Tensor, T: Tensor) -> Tensor:
         return super().with_decay(slope / loss_of(self.network).to_mean(T), W, T)
+
+
+@slip(f"the update descends ½Σ(O − T)²/N, not the mean squared error. {TO_MEAN}", "descent")
+class MeanOverPatternsAlone(GradientRule):
+    def with_decay(self, slope: Tensor, W: Tensor, T: Tensor) -> Tensor:
+        return super().with_decay(slope / loss_of(self.network).to_mean(T) / T.shape[2], W, T)
 
 
 @slip("the weights change after each pattern. If you mean that, check with batch_size=1.")
@@ -138,7 +147,9 @@ WRONG_SLOPES: dict[str, Callable[..., Tensor]] = {
 for _place, _layers in PLACES.items():
     _frozen_bias(_place, _layers)
     for _text, _wrong in WRONG_SLOPES.items():
-        _wrong_slope(_text.format(_place), _wrong, _layers)
+        # Doubling δₒ alone cannot be told from differentiating the error without its ½.
+        _or = " Or from the error, which is ½Σ(O − T)²." * ("½" in _text and _layers == (1,))
+        _wrong_slope(_text.format(_place) + _or, _wrong, _layers)
 
 WRONG_ROW = "the wrong bias row is dropped from δₕ: the first, where the bias is the last."
 
@@ -212,10 +223,17 @@ _tie_ignored("wᵀx = 0 counts as class +1.", 1)
 _tie_ignored("wᵀx = 0 counts as class −1.", -1)
 
 
-@slip("the update is η(t − y)x, twice the step that is wanted. It is η·t·x.", "perceptron")
-class TargetLessOutput(Rule):
-    def step(self, X: Tensor, T: Tensor) -> None:
-        super().step(X, T * (1 + (self.network.weights[0] @ X != 0)))
+def _target_less_output(at_tie: int) -> None:
+    """Where wᵀx = 0, `np.sign` gives y = 0, and a test gives y = ±1."""
+
+    @slip("the update is η(t − y)x, twice the step that is wanted. It is η·t·x.", "perceptron")
+    class TargetLessOutput(Rule):
+        def step(self, X: Tensor, T: Tensor) -> None:
+            super().step(X, T * torch.where(self.network.weights[0] @ X == 0, at_tie, 2))
+
+
+_target_less_output(1)
+_target_less_output(2)
 
 
 def _thresholded(low: int) -> None:

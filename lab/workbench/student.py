@@ -37,7 +37,8 @@ class Student:
                 returned = list(returned) if isinstance(returned, Iterator) else returned
         except Exception as error:
             raise Failure(self._report(error, trial)) from None
-        if returned is None and all(map(np.array_equal, given, trial.weights, strict=False)):
+        is_unchanged = all(map(np.array_equal, given, trial.weights, strict=False))
+        if returned is None and is_unchanged and not trial.remark:  # a special one may move none
             raise Failure("It returned nothing and changed no weight. Return the new weights.")
         shapes = [W.shape for W in trial.weights]
         weights = _weights_in(given if returned is None else returned, shapes)

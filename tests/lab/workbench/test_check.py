@@ -174,3 +174,42 @@ def test_useless_returns_are_explained(by_hand):
     assert "update is lost" in str(lab.check(lambda weights, *rest: weights))
     assert "shape (4, 2)" in str(lab.check(lambda weights, *rest: weights[0].T, "delta"))
     assert "my_train(weights, X, T, lr, epochs)" in str(lab.check(lambda X, T: None))
+
+
+def descent_with_phi(factor):
+    def train(weights, X, T, lr, epochs):
+        (W, V), ones = weights, np.ones((1, X.shape[1]))
+        X = np.vstack([X, ones])
+        for _ in range(epochs):
+            H = np.vstack([np.tanh(W @ X / 2), ones])
+            out = np.tanh(V @ H / 2)
+            delta = (out - T) * (1 - out**2) / 2 * factor(T)
+            W -= lr * ((V.T @ delta) * (1 - H**2) / 2)[:-1] @ X.T
+            V -= lr * delta @ H.T
+
+    return train
+
+
+def test_descent_in_place_is_read_with_its_own_units():
+    assert lab.check(descent_with_phi(lambda T: 2 / T.size), "descent")
+    [slip] = lab.check(descent_with_phi(lambda T: 1 / T.shape[1]), "descent").slips
+    assert "2/(KN)" in slip
+    unknown = str(lab.check(descent_with_phi(lambda T: 3 / T.size), "descent"))
+    assert "phi and phi units" in unknown and "1.5 times ours" in unknown
+
+
+def test_the_textbooks_perceptron_gets_both_of_its_slips():
+    def train(W, X, T, lr, epochs):
+        for x, t in list(zip(np.vstack([X, np.ones(X.shape[1])]).T, T.T, strict=True)) * epochs:
+            W += lr * np.outer(t - np.where(W @ x > 0, 1, -1), x)
+
+    tie, double = lab.check(train, "perceptron", 1).slips
+    assert "class −1" in tie and "twice the step" in double
+
+
+def test_a_function_of_the_matrix_alone_is_shown_its_own_exception():
+    def train(W, X, T, lr, epochs):
+        X = np.vstack([X, np.ones((W.shape[1] - len(X), X.shape[1]))])
+        return W - lr * (W @ X - T) @ X
+
+    assert "matmul" in str(lab.check(train, "delta"))
