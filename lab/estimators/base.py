@@ -26,7 +26,8 @@ from perceptron_lab.models.rule import Rule
 from perceptron_lab.output.labels import Status
 
 from .checks import dense, positive, row_weights
-from .rows import Rows, tamed, weighted_rows
+from .fences import Fences
+from .rows import Rows, weighted_rows
 from .training import Cooling, EstimatorJob, Narrator, narrate
 
 Seed = int | np.random.RandomState | None
@@ -71,6 +72,7 @@ class Estimator(BaseEstimator):
         self._seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         self._scaler = StandardScaler()
         self._momentum: dict[type, dict[str, torch.Tensor]] = {}
+        self.fences_: Fences | None = None
         self.t_ = 0
 
     def _validated(self, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +98,13 @@ class Estimator(BaseEstimator):
             raise ValueError("classes must be passed on the first call to partial_fit")
 
     def _rows(self, X: np.ndarray, Y: np.ndarray, sample_weight: Any) -> Rows:
-        return tamed(weighted_rows(X, Y, row_weights(sample_weight, len(X)), self.shuffle))
+        rows = weighted_rows(X, Y, row_weights(sample_weight, len(X)), self.shuffle)
+        if fences := Fences.fit(rows.X, rows.Y):
+            self.fences_ = fences.after(self.fences_)
+        return rows._replace(X=self._tamed(rows.X))
+
+    def _tamed(self, X: np.ndarray) -> np.ndarray:
+        return self.fences_.tamed(X) if self.fences_ else X
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
         centred = X - self.input_mean_
@@ -200,7 +208,7 @@ class Estimator(BaseEstimator):
             self.network_.weights, self.network_.hidden, output or self.network_.output
         )
         with one_thread():
-            return outputs(network, self._standardised(X))[0].T
+            return outputs(network, self._standardised(self._tamed(X)))[0].T
 
     def _layers(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Weights (fan_in, units) and biases, with the standardisation folded into the first."""

@@ -1,4 +1,4 @@
-"""The rows that an estimator trains on: their weights, their order and their wild values."""
+"""The rows that an estimator trains on: their weights and their order."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,6 @@ import numpy as np
 
 MOST_REPEATS = 10
 """Whole weights become repeated rows while that makes no more than this many times the rows."""
-
-WILD = 10
-"""A value is wild if it lies outside the middle 90% of its column by this many times that span."""
-SAMPLE = 2000
 
 
 class Rows(NamedTuple):
@@ -43,24 +39,3 @@ def weighted_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, any_order: 
     # Column by column in memory, as the statistics and the training read them.
     X, Y = (np.asfortranarray(A.take(kept, 0), float) for A in (X, Y))
     return Rows(X, Y, None if repeats else weights[kept])
-
-
-def tamed(rows: Rows) -> Rows:
-    """With each wild input, such as a stray 999, moved to the edge of its column's other values.
-
-    Left there, it would squeeze them to nothing when the column is standardised. It stays if its
-    target is wild too, for then it is likely to be the cause.
-    """
-    wild = _wild(rows.X)
-    if not wild.any():
-        return rows
-    wild &= ~_wild(rows.Y).any(1, keepdims=True)
-    others = np.where(wild, np.nan, rows.X)
-    return rows._replace(X=rows.X.clip(np.nanmin(others, 0), np.nanmax(others, 0)))
-
-
-def _wild(values: np.ndarray) -> np.ndarray:
-    sample = np.sort(values[:: len(values) // SAMPLE + 1], axis=0)
-    low, high = sample[len(sample) // 20], sample[-1 - len(sample) // 20]
-    reach = np.where(high > low, WILD * (high - low), np.inf)
-    return (values < low - reach) | (values > high + reach)

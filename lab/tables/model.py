@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.files.encoding import Encoding
 from perceptron_lab.datamodules.files.inputs import Input
+from perceptron_lab.estimators.fences import Fences
 from perceptron_lab.models.network import Network, outputs
 from perceptron_lab.output.files import Damaged, load_tensors, save_tensors
 
@@ -30,11 +32,16 @@ class TableModel:
     """Empty for a regressor."""
     missing: tuple[str, ...] | None
     """The fit's `--missing`, which new files are read with too."""
+    fences: Fences | None = None
 
     def outputs(self, values: pd.DataFrame) -> np.ndarray:
         """(rows, classes) of probabilities, or (rows, 1) of values."""
         pieces = (values.iloc[i : i + ROWS_AT_ONCE] for i in range(0, len(values), ROWS_AT_ONCE))
-        return np.vstack([outputs(self.network, self.encoding.matrix(p).T)[0].T for p in pieces])
+        return np.vstack([outputs(self.network, self._inputs(piece).T)[0].T for piece in pieces])
+
+    def _inputs(self, values: pd.DataFrame) -> np.ndarray:
+        X = self.encoding.matrix(values)
+        return self.fences.tamed(X) if self.fences else X
 
     def save(self, path: Path) -> None:
         state = {
@@ -48,6 +55,8 @@ class TableModel:
             "classes": list(self.classes),
             "missing": self.missing,
         }
+        if self.fences:
+            state["fences"] = torch.tensor(np.array(self.fences))
         save_tensors(state, path)
 
     @classmethod
@@ -80,6 +89,7 @@ class TableModel:
             state["target"],
             state["classes"],
             state["missing"],
+            Fences(*state["fences"].numpy()) if "fences" in state else None,
         )
 
     def _answers(self) -> bool:

@@ -19,7 +19,7 @@ from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import mean_interval
 from perceptron_lab.output.wording import count
 from perceptron_lab.tables.answers import answers, labels
-from perceptron_lab.tables.fitting import Learner
+from perceptron_lab.tables.fitting import FEWEST_IN_CLASS, Learner, originals
 from perceptron_lab.tables.model import TableModel
 from perceptron_lab.tables.scores import errors, losses, scores
 
@@ -28,8 +28,6 @@ from .settings import FitTable
 
 PARTS = 5
 FEWEST_ROWS = 10
-FEWEST_IN_CLASS = 4
-"""Two classes need this many, so that both are left when rows are held out twice over."""
 
 
 def run(settings: FitTable) -> Result:
@@ -108,7 +106,7 @@ def _tested_and_refitted(
     examples: Examples, learner: Learner, settings: FitTable
 ) -> tuple[np.ndarray, dict[str, np.ndarray], tuple[TableModel, dict[str, float]]]:
     """The held-out rows, each model's outputs for them, and the model of all rows."""
-    splits = list(learner.splits(examples.targets, PARTS))
+    splits = list(learner.splits(examples.targets, originals(examples), PARTS))
     first, *others = (partial(_outputs, examples, learner, *split) for split in splits)
     tasks: list[Callable[[], Any]] = [*others, partial(_refitted, examples, learner, settings)]
     with progress.bar("fitting", 1 + len(tasks)) as advance:
@@ -143,7 +141,13 @@ def _refitted(
     fitted = learner.fit(X, y)
     network = learner.network(fitted)
     model = TableModel(
-        network, encoding, examples.inputs, examples.target, examples.classes, settings.missing
+        network,
+        encoding,
+        examples.inputs,
+        examples.target,
+        examples.classes,
+        settings.missing,
+        fitted.fences_,
     )
     decay = fitted.alpha_ / learner.alpha_per_decay(len(y))
     return model, {"weight_decay": decay, "epochs": fitted.n_iter_}

@@ -109,3 +109,13 @@ def test_a_huge_input_with_a_huge_target_is_no_mistake():
     X[:3, 0] = 300, 600, 900
     model = MLPRegressor(random_state=0, early_stopping=False).fit(X, 2 * X[:, 0])
     assert model.predict([[450]]) == pytest.approx(900, rel=0.1)
+
+
+def test_a_stray_value_of_an_earlier_batch_is_still_tamed_in_prediction():
+    X = np.random.default_rng(0).normal(size=(3, 200, 2))
+    X[0, 0, 0] = X[1, 0, 1] = 999
+    model = MLPRegressor(random_state=0)
+    for batch in [*X] * 5:
+        model.partial_fit(batch, batch.clip(-3, 3).sum(1))
+    edges = X[0, 1:, 0].max(), X[1, 1:, 1].max()
+    assert model.predict([[999, 999]]) == pytest.approx(model.predict([edges]))

@@ -204,3 +204,29 @@ def test_predict_knows_resaved_categories_and_refuses_another_unit(tmp_path):
     for other in {"rate": rate / 100}, {"mass": "3 lbs"}:
         with pytest.raises(lab.InputError, match="another unit than the fit"):
             predicted(typed.assign(**other))
+
+
+def test_more_categories_than_get_an_input_are_still_learnt():
+    rng = np.random.default_rng(0)
+    town, x = rng.integers(150, size=3000), rng.normal(size=3000)
+    frame = pd.DataFrame({"town": [f"t{n}" for n in town], "x": x, "y": 3 * np.sin(7 * town) + x})
+    scores = lab.fit_table(frame, target="y", **QUICK).summary["scores"]
+    assert scores["network"]["rmse"] < 1.15 * scores["linear model"]["rmse"]
+
+
+def test_the_saved_model_treats_a_wild_input_as_its_training_did(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    frame["y"] = frame["a"] + frame["b"]
+    frame.loc[:1, "a"] = 400, 700
+    run = lab.fit_table(frame, target="y", out=tmp_path, **QUICK).folder
+    new = pd.DataFrame({"a": [700, frame["a"][2:].max(), 5], "b": 0})
+    wild, edge, beyond = lab.predict(run, new).tables["predictions"]["prediction"]
+    assert wild == pytest.approx(edge) != beyond
+
+
+def test_copies_of_a_row_do_not_give_its_answer_away():
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(150, 8))).assign(label=rng.choice(["a", "b"], 150))
+    assert lab.fit_table(pd.concat([noise] * 3), target="label").summary["test_error"] > 0.35
+    xor = pd.DataFrame({"p": [0, 0, 1, 1] * 30, "q": [0, 1, 0, 1] * 30, "label": [*"abba"] * 30})
+    assert lab.fit_table(xor, target="label").summary["test_error"] == 0
