@@ -69,22 +69,21 @@ class RuleOptimizer(torch.optim.Optimizer):
             for name, value in vars(self.rule).items()
             if isinstance(value, Tensor) and name not in ("lr", "decay")
         }
-        kind = type(self.rule).__name__
-        return {**super().state_dict(), "kind": kind, "rule": tensors, "gathered": self.gathered[:]}
+        return {**super().state_dict(), "rule": tensors, "recent": self.gathered[:]}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """A network that had stopped begins afresh, unless early stopping drops it again."""
         rule, device = self.rule, self.rule.rows.device
-        if state_dict["kind"] != type(rule).__name__:
+        if not state_dict["rule"].keys() <= vars(rule).keys():
             raise ValueError(
-                f"a fit with {state_dict['kind']} cannot be resumed with another optimizer: "
+                "a fit cannot be resumed with another optimizer: "
                 "use MLPModule.load_from_checkpoint(path, optimizer=...), and fit that"
             )
         self.param_groups[0].update(state_dict["param_groups"][0], params=list(self.weights))
         rows = state_dict["rule"]["rows"].to(device)
         for name, saved in state_dict["rule"].items():
             getattr(rule, name)[rows] = saved.to(getattr(rule, name))
-        self.gathered = [(X.to(device), T.to(device)) for X, T in state_dict["gathered"]]
+        self.gathered = [(X.to(device), T.to(device)) for X, T in state_dict["recent"]]
 
 
 def joined(batches: Sequence[Tensor]) -> Tensor:

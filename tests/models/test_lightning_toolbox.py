@@ -155,7 +155,7 @@ def test_a_resumed_fit_follows_the_new_decay_and_callbacks(trainer, tmp_path):
     assert run.current_epoch < 10
     norm = stopped.network.without_biases().norm()
     assert norm != resumed(optimizer="adam") > 2 * resumed(optimizer="adam", weight_decay=1)
-    with pytest.raises(ValueError, match="Adam cannot be resumed with another"):
+    with pytest.raises(ValueError, match="cannot be resumed with another"):
         resumed()
 
 
