@@ -23,6 +23,8 @@ from perceptron_lab.output.wording import (
 from .settings import FitPerceptron
 from .single_layer import SINGLE_LAYER_RULES
 
+POOR = 0.25
+"""A share of training errors at which the classes' needs cannot be told."""
 RESTLESS = 1.0
 """Degrees an epoch: a boundary that turns by more is seen to jump."""
 
@@ -142,7 +144,6 @@ def _bias(runs: Runs, name: str) -> str:
     sides = {n: runs(optimizer="delta", bias=bias)["train_error"] for n, bias in networks.items()}
     gap = compare(errors("training"), sides)
     helps = "the bias lets the boundary leave the origin, which these classes need"
-    verdict = gap.verdict(
-        helps if networks[gap.names[0]] else "here a bias does harm", "these classes need no bias"
-    )
+    tie = "these classes need no bias" if gap.values[0] < POOR else "a bias does not help"
+    verdict = gap.verdict(helps if networks[gap.names[0]] else "here a bias does harm", tie)
     return answer(verdict, gap.told(f"with the delta rule {on(name)}"))

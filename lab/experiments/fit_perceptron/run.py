@@ -47,7 +47,7 @@ def run(settings: FitPerceptron) -> Result:
     }
     data = class_data(settings, generated)
     rates = sorted(settings.lr or _default_rates(settings, data))
-    rate = rates[(len(rates) - 1) // 2]  # the one that findings and pictures use
+    rate = rates[len(rates) // 2]  # the one that findings and pictures use
     frames = thinning(settings.epochs, 30)
     ending = range(max(0, settings.epochs - LAST_EPOCHS), settings.epochs + 1)
 
