@@ -57,11 +57,11 @@ class Model:
         if self.combination.guarded:
             low, high = bounds(self.values)
             path = path.clip(low, high)
-            below, above = self._within_reason(path, below, above)
             if (former := self._at_former_level(origin, ahead)) is not None:
                 under, over = self.band.around(former, ahead, level)
                 below = np.maximum(below, path - former + under)
                 above = np.maximum(above, former + over - path)
+            below, above = self._within_reason(path, below, above)
             below, above = np.minimum(below, path - low), np.minimum(above, high - path)
         columns = {"prediction": path, "lower": path - below, "upper": path + above}
         return pd.DataFrame({"time": times, **columns})

@@ -49,7 +49,10 @@ def updated(model: Model, series: Series) -> Model:
 
     classics = fit_classics(series.values, series.clock.seasons(), model.options["season"])
     combination = combination._replace(classics=classics.blend, settled=classics.blend.settled)
-    if networks and not is_stable(networks, classics.values, combination.settled):
+    if networks and (
+        classics.blend.has_ceased(classics.values)
+        or not is_stable(networks, classics.values, combination.settled)
+    ):
         combination = combination._replace(share=Share.always(0))
     band = band_for(combination, classics, len(series.values) // 2)
     return replace(model, series=series, values=classics.values, combination=combination, band=band)

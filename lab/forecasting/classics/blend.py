@@ -12,6 +12,7 @@ from perceptron_lab.forecasting.limits import is_settled, limits
 from . import methods, regimes
 from .adjustment import Adjustment, fit_adjustment
 from .closed import NEVER_CLOSED, carried, closed_places, only_open
+from .oddities import LONGEST_OUTAGE
 
 FEWEST_USED, CYCLES_USED, MOST_USED = 5000, 10, 250_000
 """Only the newest values are used: so many cycles of the longest season, within these bounds."""
@@ -51,11 +52,17 @@ class Blend(NamedTuple):
     def periods(self) -> list[float]:
         return [season.period for season in self.adjustments[0].seasons]
 
+    def has_ceased(self, values: np.ndarray) -> bool:
+        return self.start > 0 and not np.nan_to_num(values[self.start :]).any()
+
     def at_former_level(self, values: np.ndarray) -> Blend | None:
         """As if a change of level that is too young to trust were to end; None without one."""
-        shifts = [adjustment.shifts[-TRUSTED_AFTER:][0] for adjustment in self.adjustments]
-        if self.start and len(values) - self.start < TRUSTED_AFTER and values[-1] == 0:
-            shifts = [np.nanmean(values[: self.start][-TRUSTED_AFTER:])] * len(shifts)
+        before, used = np.split(values, [self.start])
+        young = np.flatnonzero(~np.isnan(used))[-TRUSTED_AFTER:]
+        shifts = [adjustment.shifts[young[0]] for adjustment in self.adjustments]
+        may_resume = len(young) < TRUSTED_AFTER or len(used) < LONGEST_OUTAGE * len(values)
+        if self.has_ceased(values) and may_resume:
+            shifts = [before[~np.isnan(before)][-TRUSTED_AFTER:].max()] * len(shifts)
         pairs = zip(self.adjustments, shifts, strict=True)
         adjustments = tuple(a._replace(coming_shift=shift) for a, shift in pairs)
         return self._replace(adjustments=adjustments) if any(shifts) else None

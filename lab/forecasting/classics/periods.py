@@ -19,6 +19,8 @@ NEEDED_BY_CALENDAR, NEEDED_BY_COMMON, NEEDED_BY_OTHER = 1.3, 2.3, 3.0
 CYCLES_IN_DOUBT, DOUBT, LEAST_EXPLAINED = 5, 3, 0.6
 LEAST_OF_REST = 0.25
 """An unrelated second season has to explain this share of what the first leaves."""
+MOST_OF_REST = 0.75
+"""With the odd values counted in full, bursts that line up by luck seldom explain this share."""
 FEWEST_PRESENT, MOST_FOUND, MOST_PEAKS = 14, 3, 3
 PART_IF_WHOLE, PART_IF_FRACTIONAL = 0.6, 0.3
 """A period is preferred to its multiple if it has this share of that one's spare evidence."""
@@ -43,16 +45,14 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
             values = _without(values, period)
     for _ in range(MOST_FOUND):
         needed = dict.fromkeys(suggested(values), NEEDED_BY_OTHER + math.log10(len(values)))
-        bulk = values.clip(*np.nanquantile(values, [0.15, 0.85]))
         for period in needed:
             if parts := [whole for whole in found if period % whole == 0]:
-                is_luck = explained(bulk, period) < _luck(len(values), period, max(parts))
-                needed[period] *= np.inf if is_luck else 1
+                needed[period] *= np.inf if _is_lucky_multiple(values, period, max(parts)) else 1
                 continue
             # A few odd values, or what a season or the calendar leaves, may line up by luck.
             has_few_cycles = len(values) < CYCLES_IN_DOUBT * (1 + is_sparse) * period
             if has_few_cycles and (found or is_sparse or calendar):
-                is_luck = is_sparse or is_staircase or explained(bulk, period) < LEAST_OF_REST
+                is_luck = is_sparse or is_staircase or _rests_on_odd_values(values, period)
                 needed[period] *= np.inf if is_luck else DOUBT
             if found and explained(values, period) < LEAST_OF_REST:
                 needed[period] = np.inf
@@ -71,13 +71,21 @@ def find_periods(values: np.ndarray, calendar: Sequence[float]) -> list[float]:
     return sorted(found)
 
 
-def _luck(length: int, period: float, part: float) -> float:
-    """The share that a multiple of a season explains once in a thousand by chance, if each short
-    cycle is high or low as a whole, as a cloudy day is. The ratio is Fisher's F.
+def _rests_on_odd_values(values: np.ndarray, period: float) -> bool:
+    """Whether it explains little once the extremes are cut; fewer are, if it accounts for them."""
+    share = 0.05 if explained(values, period, clip=len(values)) > MOST_OF_REST else 0.15
+    bulk = values.clip(*np.nanquantile(values, [share, 1 - share]))
+    return explained(bulk, period) < LEAST_OF_REST
+
+
+def _is_lucky_multiple(values: np.ndarray, period: float, part: float) -> bool:
+    """Each short cycle may be high or low as a whole, as a cloudy day is. So a multiple has to
+    explain what Fisher's F gives once in a hundred, or else most of what is left.
     """
-    parts, cycles = period / part, length / period
-    ratio = fdtri(parts - 1, parts * (cycles - 1), 0.999)
-    return float((ratio - 1) / (ratio - 1 + cycles))
+    parts, cycles = period / part, len(values) / period
+    ratio = fdtri(parts - 1, parts * (cycles - 1), 0.99)
+    by_chance = (ratio - 1) / (ratio - 1 + cycles)
+    return bool(explained(values, period, clip=len(values)) < min(by_chance, MOST_OF_REST))
 
 
 def _clearest(values: np.ndarray, needed: dict[float, float]) -> float | None:

@@ -91,9 +91,9 @@ def evidence(values: np.ndarray, period: float) -> float:
     return float(-(chances.min() + np.log(len(pooled))) / np.log(10))
 
 
-def explained(values: np.ndarray, period: float) -> float:
+def explained(values: np.ndarray, period: float, clip: float = CLIP) -> float:
     """The share of the cycles' variance that the other cycles' profile accounts for."""
-    _, cycles = _cycles(values, period)
+    _, cycles = _cycles(values, period, clip)
     foretold = _from_other_cycles(cycles, 1.0)[:-1]
     centred = cycles - np.nanmean(cycles)
     return float(np.nanmean(centred * foretold) / (np.nanmean(centred**2) + 1e-300))
@@ -114,7 +114,7 @@ def _log_gamma_tail(x: np.ndarray, shape: np.ndarray) -> np.ndarray:
         return np.where(np.isfinite(exact), exact, shape - x + shape * np.log(x / shape))
 
 
-def _cycles(values: np.ndarray, period: float) -> tuple[np.ndarray, np.ndarray]:
+def _cycles(values: np.ndarray, period: float, clip: float = CLIP) -> tuple[np.ndarray, np.ndarray]:
     """Positions and detrended values, both (cycles, places). The last cycle ends with the data."""
     count, places = int(np.ceil(len(values) / period)), round(period)
     positions = len(values) + np.arange(-count * places, 0).reshape(count, -1) * period / places
@@ -124,7 +124,7 @@ def _cycles(values: np.ndarray, period: float) -> tuple[np.ndarray, np.ndarray]:
     third = np.where(np.isfinite(cycles).sum(0) == 2, 0, np.nan)
     with warnings.catch_warnings(action="ignore"):  # a place may be a gap in every cycle
         usual = np.nanmedian(np.vstack([cycles, third]), 0)
-    limit = CLIP * np.nanmean(np.abs(cycles - usual))
+    limit = clip * np.nanmean(np.abs(cycles - usual))
     return positions, np.clip(cycles, usual - limit, usual + limit)
 
 

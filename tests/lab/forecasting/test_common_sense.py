@@ -8,6 +8,8 @@ import pytest
 from scipy.stats import norm
 
 from perceptron_lab import Forecaster
+from perceptron_lab.datamodules.series import from_values
+from perceptron_lab.forecasting.updating import updated
 
 
 def noise(n, size):
@@ -316,15 +318,31 @@ def test_the_band_holds_both_levels_while_a_shift_is_young(factor, days):
         assert np.mean((lower < future) & (future < upper)) > 0.8
 
 
-@pytest.mark.parametrize(("step", "zeros"), [("D", 8), ("D", 20), ("MS", 3), ("MS", 7), ("W", 12)])
+@pytest.mark.parametrize(("step", "zeros"), [("D", 8), ("D", 20), ("MS", 3), ("MS", 7), ("W", 40)])
 def test_sales_that_have_ceased_stay_at_zero(step, zeros):
     sales = shop(140)[1] if step == "D" else 200 + noise(140, 10)
     sales[-zeros:] = 0
     path, lower, upper = band(sales, 14, step)
     assert not path.any() and not lower.any()
-    assert (upper > 150).all() if zeros <= 8 else (upper < 5).all()
+    assert (upper > 150).all() if zeros < 28 else (upper < 5).all()
 
 
 def test_a_business_that_rests_each_winter_opens_again():
     sales = np.resize([0, 0, 0, 40, 80, 120, 150, 140, 90, 30, 0, 0], 75) * (1 + noise(75, 0.05))
     assert band(sales, 4, "MS")[0] == pytest.approx([40, 80, 120, 150], rel=0.25)
+
+
+@pytest.mark.parametrize(
+    "end", [[np.nan] * 12 + [0] * 3, [0, np.nan] * 3 + [0], [100] * 12 + [0] * 3]
+)
+def test_gaps_around_the_last_zeros_leave_the_band_its_reach(end):
+    path, _, upper = band(np.append(100 + noise(60, 5), end), 4, "MS")
+    assert not path.any() and (upper > 90).all() and (upper < 150).all()
+
+
+def test_networks_have_no_say_once_a_newer_file_ends_in_zeros(tmp_path, henon):
+    series = pd.Series(np.append(50 + 30 * henon, np.zeros(10)), name="y")
+    forecaster = Forecaster(seeds=2, epochs=30, lags=2).fit(series[:-10])
+    assert forecaster.model.combination.uses_networks
+    future = updated(forecaster.model, from_values(series)).future(50, 0.9)
+    assert not future["prediction"].any() and future["upper"].between(50, 110).all()

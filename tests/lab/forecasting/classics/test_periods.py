@@ -30,3 +30,10 @@ def test_cloudy_days_and_promotions_seldom_make_a_second_season():
         sales[rng.choice(np.arange(10, 350, 9), 4, False)[:, None] + np.arange(5)] += 1
         extra += len(find_periods(sun, [24]) + find_periods(sales, [7])) - 2
     assert extra <= 5  # of 30
+
+
+@pytest.mark.parametrize(("days", "period", "width"), [(56, 28, 3), (84, 14, 1), (365, 28, 1)])
+def test_a_payday_is_a_second_season(days, period, width):
+    week = np.resize([100, 100, 110, 110, 130, 160, 70], days)
+    sales = week + 60 * ((np.arange(days) - 4) % period < width)
+    assert find_periods(sales + np.random.default_rng(0).normal(0, 4, days), [7]) == [7, period]
