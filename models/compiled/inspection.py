@@ -7,8 +7,8 @@ before any of the code has run.
 
 import builtins
 import dis
-from collections.abc import Hashable, Iterator
-from functools import lru_cache
+from collections.abc import Hashable, Sequence
+from functools import lru_cache, partial
 from itertools import filterfalse
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -26,7 +26,7 @@ ESCAPES = {"STORE_GLOBAL", "DELETE_GLOBAL", "IMPORT_NAME", "PUSH_EXC_INFO"}
 NOT_IN_A_STEP = {"__init__", "__annotate_func__"}
 MODELS = __name__.rsplit(".", 2)[0]
 
-_inspected: dict[Hashable, tuple[list[FunctionType], list[CodeType], int | None]] = {}
+_inspected: dict[Hashable, tuple[list[FunctionType], list[object], int | None]] = {}
 
 
 class Inspection:
@@ -34,6 +34,8 @@ class Inspection:
 
     def __init__(self, arguments: object):
         self.tensors: list[Tensor] = []
+        self.places: dict[int, int] = {}
+        """By `id`, each tensor's place in that list: one that is held twice is still one."""
         self.code: list[Any] = []
         self.key = self._describe(arguments)
 
@@ -45,8 +47,9 @@ class Inspection:
             self.code.append(value)
             return value
         if kind is Tensor or isinstance(value, Unknown):
-            self.tensors.append(value)
-            return Tensor
+            if (place := self.places.setdefault(id(value), len(self.places))) == len(self.tensors):
+                self.tensors.append(value)
+            return place
         if kind in (list, tuple) or (isinstance(value, tuple) and _is_ours(kind)):
             return kind, *map(self._describe, value)
         require(_descends_from_ours(kind))
@@ -63,30 +66,30 @@ class Inspection:
         require(behaviour is not None)
         return behaviour
 
-
-def substitute(value: Any, tensors: Iterator[object]) -> Any:
-    """A copy of inspected arguments, with these in place of their tensors."""
-    if type(value) is Tensor:
-        return next(tensors)
-    if isinstance(value, list | tuple):
-        return getattr(value, "_make", type(value))([substitute(item, tensors) for item in value])
-    if type(value) in (*PLAIN, FunctionType, BuiltinFunctionType):
-        return value
-    copy = object.__new__(type(value))
-    vars(copy).update({name: substitute(item, tensors) for name, item in vars(value).items()})
-    return copy
+    def substitute(self, value: Any, stand_ins: Sequence[object]) -> Any:
+        """A copy of the inspected arguments, with these in place of their tensors."""
+        copy_of = partial(self.substitute, stand_ins=stand_ins)
+        if type(value) is Tensor:
+            return stand_ins[self.places[id(value)]]
+        if isinstance(value, list | tuple):
+            return getattr(value, "_make", type(value))(map(copy_of, value))
+        if type(value) in (*PLAIN, FunctionType, BuiltinFunctionType):
+            return value
+        copy = object.__new__(type(value))
+        vars(copy).update({name: copy_of(item) for name, item in vars(value).items()})
+        return copy
 
 
 def _behaviour(*roots: Any) -> tuple[Any, ...] | None:
     """All that the functions name, and the classes' attributes of those names. None if unsafe."""
-    classes = [base for root in roots if isinstance(root, type) for base in root.__mro__[:-1]]
+    classes = _classes(*roots)
     reached: list[Any] = []
 
     def reach(*values: Any) -> None:
         for value in values:
             if type(value) in PLAIN or _is_harmless(value):
-                reached.append(value)
-            elif isinstance(value, tuple):
+                reached.append((type(value), value))
+            elif type(value) is tuple or (isinstance(value, tuple) and _is_ours(type(value))):
                 reached.append(len(value))
                 reach(*value)
             elif isinstance(value, property):
@@ -95,9 +98,11 @@ def _behaviour(*roots: Any) -> tuple[Any, ...] | None:
                 reach(value.__func__)
             elif not isinstance(value, FunctionType):
                 raise Untraceable
-            elif value not in reached:
+            else:
+                is_new = value not in reached
                 reached.extend([value, value.__code__])
-                follow(value)
+                if is_new:
+                    follow(value)
 
     def follow(function: FunctionType) -> None:
         paths, attributes = _names(function.__code__)
@@ -126,17 +131,29 @@ def _behaviour(*roots: Any) -> tuple[Any, ...] | None:
     return tuple(reached)
 
 
-def _own_behaviour(*roots: Any) -> int | None:
-    """A user may change a global between two epochs. Our own code changes only if it is edited,
-    and a notebook then gives its functions new code.
+def _own_behaviour(*roots: Any) -> Hashable:
+    """A user may change a global between two epochs. Our own code changes only if a class is
+    patched, or if it is edited and a notebook gives its functions new code.
     """
-    functions, codes, stamp = _inspected.get(roots, ([], None, None))
-    if codes != [function.__code__ for function in functions]:
+
+    def present(functions: list[FunctionType]) -> list[object]:
+        members = (member for kind in _classes(*roots) for member in vars(kind).values())
+        return [*members, *(function.__code__ for function in functions)]
+
+    functions, before, stamp = _inspected.get(roots, ([], None, None))
+    if before != present(functions):
         reached = _behaviour(*roots)
         functions = [value for value in reached or () if isinstance(value, FunctionType)]
+        if not all(map(_is_ours, functions)):
+            return reached
         stamp = None if reached is None else hash(reached)
-        _inspected[roots] = functions, [function.__code__ for function in functions], stamp
+        _inspected[roots] = functions, present(functions), stamp
     return stamp
+
+
+@lru_cache(1024)
+def _classes(*roots: Any) -> list[type]:
+    return [base for root in roots if isinstance(root, type) for base in root.__mro__[:-1]]
 
 
 @lru_cache(1024)

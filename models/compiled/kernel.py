@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from numpy.lib.stride_tricks import as_strided
 from torch import Tensor
+from torch.autograd.forward_ad import unpack_dual
 
 from .assembly import Assembly, MachineCode, vector_lanes
-from .inspection import Inspection, substitute
+from .inspection import Inspection
 from .loops import INTEGERS, POINTERS, Step, networks_in_lanes, patterns_in_lanes
 from .nests import Frame
 from .program import Memory, Place, Untraceable, needed, require
@@ -87,11 +88,15 @@ class Call:
         require(is_plain(X) and is_plain(T) and X.ndim == T.ndim == 3)
         (P, inputs, N), (_, outputs, _) = X.shape, T.shape
         require(P and N and T.shape == (P, outputs, N))
-        inspection = Inspection((function, *arguments))
-        behaviour = inspection.behaviour()
+        try:
+            require(X.data_ptr() and T.data_ptr() and unpack_dual(X).tangent is None)
+            inspection = Inspection((function, *arguments))
+            behaviour = inspection.behaviour()
+            self.pointers, runs, views = arranged(inspection.tensors, P)
+        except Exception:  # such as an object that holds itself, or a tensor without memory
+            raise Untraceable from None
         self.lasts = isinstance(behaviour, int)
         """Our own code can be run again later. A user's may read a value that has changed."""
-        self.pointers, runs, views = arranged(inspection.tensors, P)
         self.strides, sizes = [run.stride for run in runs], tuple(run.size for run in runs)
         ordered, lanes = ordered or size == 1, _lanes(P, size)
         shared = tuple(size == 1 < P and not A.stride(0) for A in (X, T))
@@ -196,7 +201,7 @@ def _trace(
 
     X, T = (trace.empty((NETWORKS, n, 1 if layout.one_pattern else PATTERNS)) for n in layout.rows)
     X.stored().cells.flags.writeable = T.stored().cells.flags.writeable = False
-    copies = substitute(tuple(arguments), map(held, layout.views))
+    copies = Inspection(arguments).substitute(arguments, list(map(held, layout.views)))
     before = Inspection(copies)
     returned: list[Symbols] = function(*copies, X, T) or []
     after = Inspection(copies)

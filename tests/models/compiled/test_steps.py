@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 import torch
+from torch.autograd import forward_ad
 
 from perceptron_lab.models.activations import SLOW_IN_TORCH, Activation
 from perceptron_lab.models.compiled import kernel
@@ -446,3 +447,88 @@ def test_a_step_that_a_notebook_has_reloaded_is_compiled_anew(monkeypatch, kind)
     monkeypatch.setattr(kind.step, "__code__", edited.__code__)
     assert stepped_natively(rule := kind(network, 0.01), X, T, 1)
     assert (rule.network.flat() == 7).all()
+
+
+class Jitter(NamedTuple):
+    size: float
+
+    def draw(self):
+        return random.gauss(0, self.size)
+
+
+class Options(dict):
+    __getattr__ = dict.__getitem__
+
+
+def halved(W):
+    return W / 2
+
+
+def doubled(W):
+    return W * 2
+
+
+JITTER, OPTIONS, CHOSEN = Jitter(0.1), Options(gain=0.5), halved
+
+
+class Fussy(Rule):
+    def __init__(self, network, lr):
+        super().__init__(network, lr)
+        self.frozen = self.network.weights[0]
+
+    def step(self, X, T):
+        (W,) = self.network.weights
+        if W is not self.frozen:
+            W += self.lr
+
+
+class Jittery(Rule):
+    def step(self, X, T):
+        (W,) = self.network.weights
+        W += self.lr * JITTER.draw()
+
+
+class Configured(Rule):
+    def step(self, X, T):
+        (W,) = self.network.weights
+        W += self.lr * OPTIONS.gain
+
+
+class Owner(DeltaRule):
+    def __init__(self, network, lr):
+        super().__init__(network, lr)
+        self.network.owner = self
+
+
+class Choosy(Rule):
+    def step(self, X, T):
+        (W,) = self.network.weights
+        W -= self.lr * (halved(W) + doubled(W) + CHOSEN(W))
+
+
+@pytest.mark.parametrize("kind", [Fussy, Jittery, Configured, Owner, Choosy, DeltaRule])
+def test_identities_odd_objects_and_patches_have_their_plain_effect(monkeypatch, plainly, kind):
+    network, X, T = linear_case()
+
+    def trained():
+        rule, _ = kind(network, 0.01), random.seed(0)
+        rule.epoch(X, T, 3)
+        with monkeypatch.context() as patch:
+            patch.setitem(globals(), "CHOSEN", doubled)
+            patch.setattr(DeltaRule, "step", Choosy.step)
+            rule.epoch(X, T, 3)
+        rule.epoch(X, T, 3)
+        return rule.network.weights
+
+    ours = trained()
+    with plainly():
+        close(ours, trained())
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit.script`")  # which torch itself calls
+def test_torchs_transforms_see_through_a_prediction():
+    network, X, _ = linear_case()
+    with forward_ad.dual_level():
+        slope = forward_ad.unpack_dual(network.predict(forward_ad.make_dual(X, X))).tangent
+    close(slope, network.weights[0] @ X)
+    close(torch.vmap(network.predict)(X[None])[0], network.predict(X))
