@@ -39,7 +39,7 @@ class Verdict:
     slips: tuple[str, ...] = ()
     """What reproduces the student's numbers in every trial, if anything known does."""
     nearness: float = 1
-    """The cosine between their first change and ours; less than −1 if the code gave none."""
+    """The cosine between their first change and ours; negative if the code gave none."""
 
     def __bool__(self) -> bool:
         return self.right
@@ -102,7 +102,7 @@ def _judge(student: Student, task: Task) -> Verdict:
         except Failure as failure:
             report = f"Your {_title(task)} fails in {trial}.\n{failure}"
             is_about_a_list = "list" in str(failure).partition("\n")[0]  # it may want the matrix
-            nearness = _cosine(results[0], trials[0]) if results else -2 - is_about_a_list
+            nearness = _cosine(results[0], trials[0]) if results else -1 - is_about_a_list
             return Verdict(False, report, nearness=nearness)
     for trial, theirs in zip(trials, results, strict=True):
         if place := _first_difference(theirs, trial.ours()):
@@ -115,10 +115,12 @@ def _judge(student: Student, task: Task) -> Verdict:
 
 
 def _cosine(theirs: Weights, trial: Trial) -> float:
-    start, *ends = (np.concatenate(W, axis=None) for W in (trial.weights, theirs, trial.ours()))
-    with np.errstate(all="ignore"):
-        a, b = ((end - start) / np.linalg.norm(end - start) for end in ends)
-        return float(np.nan_to_num(a @ b))
+    """The mean over the layers. A flipped sign is still the same network."""
+    cosines = []
+    for start, *ends in zip(trial.weights, theirs, trial.ours(), strict=True):
+        with np.errstate(all="ignore"):
+            cosines.append(np.vdot(*((end - start) / np.linalg.norm(end - start) for end in ends)))
+    return float(np.abs(np.nan_to_num(cosines)).mean())
 
 
 def _slips_behind(trials: Sequence[Trial], results: Sequence[Weights]) -> Sequence[Slip]:

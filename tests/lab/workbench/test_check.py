@@ -196,6 +196,7 @@ def test_descent_in_place_is_read_with_its_own_units():
     assert "2/(KN)" in slip
     unknown = str(lab.check(descent_with_phi(lambda T: 3 / T.size), "descent"))
     assert "phi and phi units" in unknown and "1.5 times ours" in unknown
+    assert "-1.5 times ours" in str(lab.check(descent_with_phi(lambda T: -3 / T.size), "descent"))
 
 
 def test_the_textbooks_perceptron_gets_both_of_its_slips():
