@@ -99,8 +99,11 @@ class Estimator(BaseEstimator):
 
     def _rows(self, X: np.ndarray, Y: np.ndarray, sample_weight: Any) -> Rows:
         rows = weighted_rows(X, Y, row_weights(sample_weight, len(X)), self.shuffle)
-        if fences := Fences.fit(rows.X, rows.Y):
-            self.fences_ = fences.after(self.fences_)
+        return rows._replace(X=self._tamed(rows.X))
+
+    def _fenced(self, rows: Rows) -> Rows:
+        """For a first `fit`. One batch of `partial_fit` is too little to tell what is wild."""
+        self.fences_ = Fences.fit(rows.X, rows.Y)
         return rows._replace(X=self._tamed(rows.X))
 
     def _tamed(self, X: np.ndarray) -> np.ndarray:

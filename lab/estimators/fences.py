@@ -9,6 +9,8 @@ import numpy as np
 
 WILD = 10
 """A value is wild if it lies outside the middle 90% of its column by this many times that span."""
+CLEAR = 3
+"""The standard errors at which a correlation is no chance."""
 SAMPLE = 2000
 
 
@@ -21,22 +23,25 @@ class Fences(NamedTuple):
 
     @classmethod
     def fit(cls, X: np.ndarray, Y: np.ndarray) -> Fences | None:
-        """A wild input stays if its target is wild too, for then it is likely to be the cause."""
+        """A column keeps its far values if they tell of the target, as a real long tail does."""
         if not (wild := _beyond(X, limits := _limits(X))).any():
             return None
-        wild &= ~_beyond(Y, _limits(Y)).any(1, keepdims=True)
         wild &= (X.min(0) < 0) | (X.max(0) > 1)  # among shares, a rare 1 marks a category
         others = np.where(wild, np.nan, X)
         edges = np.array([np.nanmin(others, 0), np.nanmax(others, 0)])
-        return cls(np.where(wild.any(0), limits, [[-np.inf], [np.inf]]), edges)
+        raw, tame = (_correlations(A, Y) for A in (X, X.clip(*edges)))
+        is_fenced = wild.any(0) & (raw < np.maximum(tame, CLEAR / np.sqrt(len(X))))
+        limits = np.where(is_fenced, limits, [[-np.inf], [np.inf]])
+        return cls(limits, edges) if is_fenced.any() else None
 
     def tamed(self, X: np.ndarray) -> np.ndarray:
         return np.where(_beyond(X, self.limits), X.clip(*self.edges), X)
 
-    def after(self, earlier: Fences | None) -> Fences:
-        """With the fences of an earlier batch, in the columns where this one needed none."""
-        is_new = np.isfinite(self.limits)
-        return Fences(*np.where(is_new, self, earlier)) if earlier else self
+
+def _correlations(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """The size of each input's strongest with any target."""
+    x, y = ((A - A.mean(0)) / (A.std(0) + 1e-300) for A in (X, Y))
+    return np.abs(x.T @ y).max(1) / len(X)
 
 
 def _limits(values: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ from .base import Estimator, Seed
 from .checks import choice, positive, within
 from .rows import Rows
 from .training import PENALISED
-from .validation import Blocks, ranked, sparing, with_folds
+from .validation import Blocks, originals, ranked, sparing, with_folds
 from .weighting import Weighted, measures_for, with_factors
 
 RATE, FULL_RATE_UP_TO = 0.02, 40
@@ -36,9 +36,9 @@ FEWEST_FOR_PRIOR = 500
 PATIENT_UPDATES = {"adam": 30, "lm": 10, "sgd": 300}
 """`n_iter_no_change="auto"` waits for about this many updates. Plain descent crawls on plateaus."""
 
-FEW_ROWS, FEW_INPUTS = 300, 100
+FEW_ROWS, FEW_INPUTS = 300, 1000
 """A tenth of so few rows would be a noisy judge, and be missed in training, so folds take turns.
-With few inputs their copies of the network cost little."""
+With more inputs than these, their copies of the network would cost too much."""
 
 MOST_ALPHAS = 20
 
@@ -115,7 +115,7 @@ class Multilayer(Estimator):
     def _fit(self, rows: Rows) -> None:
         self._check()
         if not self._fitted:
-            self._learn_scale(rows)
+            self._learn_scale(rows := self._fenced(rows))
         blocks = self._held_out(rows)
         train = blocks["train"][0]
         batch = self._batch(len(train.X))
@@ -185,7 +185,9 @@ class Multilayer(Estimator):
     def _learn_scale(self, rows: Rows) -> None:
         self._scaler.partial_fit(rows.X, sample_weight=rows.weights)
         self.input_mean_ = self._scaler.mean_
-        self.input_scale_ = np.maximum(self._scaler.scale_, np.ptp(rows.X, 0) / WIDEST_RANGE)
+        ends = np.array([rows.X.min(0), rows.X.max(0), *(self._ends if self._fitted else ())])
+        self._ends: np.ndarray = np.array([ends.min(0), ends.max(0)])
+        self.input_scale_ = np.maximum(self._scaler.scale_, np.ptp(ends, 0) / WIDEST_RANGE)
 
     def _patterns(self, rows: Rows) -> Patterns:
         plain = Patterns(self._standardised(rows.X), self._targets(rows))
@@ -200,7 +202,7 @@ class Multilayer(Estimator):
             return {"train": [rows]}
         if count < 2:
             raise ValueError("early stopping needs more than 1 sample")
-        ranks = ranked(self._strata(rows), self._seed)
+        ranks = ranked(self._strata(rows), originals(rows.X, rows.Y), self._seed)
         small = count < FEW_ROWS and rows.X.shape[1] <= FEW_INPUTS
         if self._cross_validates or (self.early_stopping == "auto" and small):
             return with_folds(rows, ranks)

@@ -25,6 +25,12 @@ class Rows(NamedTuple):
         return len(self.X) if self.weights is None else float(self.weights.sum())
 
 
+def keys(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """A number for each row, which is the same for equal rows wherever they stand."""
+    mixture = np.random.default_rng(0).normal(size=X.shape[1] + Y.shape[1])
+    return np.einsum("ij,j", X, mixture[: X.shape[1]]) + Y @ mixture[X.shape[1] :]
+
+
 def weighted_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, any_order: bool) -> Rows:
     """A weight of k means k such rows, so 0 means none.
 
@@ -33,9 +39,7 @@ def weighted_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, any_order: 
     repeats = (weights == weights.round()).all() and weights.sum() <= MOST_REPEATS * len(X)
     kept = np.repeat(np.arange(len(X)), (weights if repeats else weights > 0).astype(int))
     if any_order:
-        mixture = np.random.default_rng(0).normal(size=X.shape[1] + Y.shape[1])
-        key = np.einsum("ij,j", X, mixture[: X.shape[1]]) + Y @ mixture[X.shape[1] :]
-        kept = kept[np.argsort(key[kept])]
+        kept = kept[np.argsort(keys(X, Y)[kept])]
     # Column by column in memory, as the statistics and the training read them.
     X, Y = (np.asfortranarray(A.take(kept, 0), float) for A in (X, Y))
     return Rows(X, Y, None if repeats else weights[kept])

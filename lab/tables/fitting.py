@@ -18,6 +18,7 @@ from perceptron_lab.datamodules.files.examples import Examples
 from perceptron_lab.datamodules.patterns import generator
 from perceptron_lab.estimators import MLPClassifier, MLPRegressor
 from perceptron_lab.estimators.multilayer import MANY_ROWS, PATIENT_UPDATES, automatic_batch
+from perceptron_lab.estimators.validation import originals
 from perceptron_lab.models.network import Network
 
 PRIORS = (0.2, 1, 5, 25)
@@ -28,8 +29,6 @@ PATIENCE = 2 * PATIENT_UPDATES["adam"]
 """In updates. Under a strong decay, validation improves again after a first rise."""
 SMALL_TABLE = 2000
 """Up to this many rows, one held-out part is too few to judge by, and each part takes a turn."""
-FEWEST_DIFFERENT = 30
-"""Fewer different rows are a truth table, or the settings of a repeated experiment."""
 FEWEST_IN_CLASS = 4
 """Two classes need this many, so that both are left when rows are held out twice over."""
 
@@ -48,16 +47,16 @@ class Learner:
     seed: int
 
     def splits(
-        self, y: np.ndarray, originals: np.ndarray, parts: int
+        self, y: np.ndarray, first: np.ndarray, parts: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows to fit and rows to hold out. Each class is dealt out evenly over the parts, and a
-        copy goes with its original.
+        copy goes with the `first` of its kind.
         """
-        order = generator(self.seed).permutation(np.unique(originals))
+        order = generator(self.seed).permutation(np.unique(first))
         if self.classes:
             order = order[np.argsort(y[order], kind="stable")]
         for part in range(parts if len(y) <= SMALL_TABLE else 1):
-            is_held_out = np.isin(originals, order[part::parts])
+            is_held_out = np.isin(first, order[part::parts])
             yield np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
@@ -106,19 +105,15 @@ class Learner:
         return Network(weights, self.activation, "softmax" if self.classes else "linear")
 
 
-def originals(examples: Examples) -> np.ndarray:
-    """For each row, the first that it is a copy of; or itself.
-
-    Rows are taken for copies only if some input nearly tells the different ones apart. In a table
-    of a few categories they coincide by chance, and new rows will too.
-    """
-    rows = examples.values.assign(**{examples.target: examples.targets})
-    keys, own = pd.util.hash_pandas_object(rows, index=False), np.arange(len(rows))
-    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    if not FEWEST_DIFFERENT <= len(first) < min(len(own), 2 * examples.values.nunique().max()):
-        return own
-    counts = np.bincount(examples.targets[first]) if examples.classes else [len(first)] * 2
-    return first[kind] if np.sort(counts)[-2] >= FEWEST_IN_CLASS else own
+def original_rows(examples: Examples) -> np.ndarray:
+    """For each row, the first that it is a copy of, unless that leaves a class too few."""
+    columns = (*(column for _, column in examples.values.items()), examples.targets)
+    codes = np.column_stack([pd.factorize(column)[0] for column in columns]).astype(float)
+    first = originals(codes[:, :-1], codes[:, -1:])
+    different = examples.targets[np.unique(first)]
+    if examples.classes and np.sort(np.bincount(different))[-2] < FEWEST_IN_CLASS:
+        return np.arange(len(first))
+    return first
 
 
 def _quietly(estimator: Any, X: np.ndarray, y: np.ndarray) -> Any:

@@ -19,7 +19,7 @@ from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import mean_interval
 from perceptron_lab.output.wording import count
 from perceptron_lab.tables.answers import answers, labels
-from perceptron_lab.tables.fitting import FEWEST_IN_CLASS, Learner, originals
+from perceptron_lab.tables.fitting import FEWEST_IN_CLASS, Learner, original_rows
 from perceptron_lab.tables.model import TableModel
 from perceptron_lab.tables.scores import errors, losses, scores
 
@@ -106,7 +106,7 @@ def _tested_and_refitted(
     examples: Examples, learner: Learner, settings: FitTable
 ) -> tuple[np.ndarray, dict[str, np.ndarray], tuple[TableModel, dict[str, float]]]:
     """The held-out rows, each model's outputs for them, and the model of all rows."""
-    splits = list(learner.splits(examples.targets, originals(examples), PARTS))
+    splits = list(learner.splits(examples.targets, original_rows(examples), PARTS))
     first, *others = (partial(_outputs, examples, learner, *split) for split in splits)
     tasks: list[Callable[[], Any]] = [*others, partial(_refitted, examples, learner, settings)]
     with progress.bar("fitting", 1 + len(tasks)) as advance:

@@ -111,11 +111,34 @@ def test_a_huge_input_with_a_huge_target_is_no_mistake():
     assert model.predict([[450]]) == pytest.approx(900, rel=0.1)
 
 
-def test_a_stray_value_of_an_earlier_batch_is_still_tamed_in_prediction():
-    X = np.random.default_rng(0).normal(size=(3, 200, 2))
-    X[0, 0, 0] = X[1, 0, 1] = 999
+def zero_inflated(rng, rows):
+    X = rng.lognormal(3, 1, (rows, 10)) * (rng.random((rows, 10)) < 0.06)
+    return X, X.sum(1) + rng.normal(0, 10, rows)
+
+
+def long_tailed(rng, rows):
+    X = rng.lognormal(0, 1.5, (rows, 20))
+    return X, X.sum(1) + rng.normal(size=rows)
+
+
+@pytest.mark.parametrize("make", [zero_inflated, long_tailed])
+def test_far_values_that_tell_of_the_target_are_kept(make):
+    X, y = make(np.random.default_rng(0), 3000)
+    assert MLPRegressor(random_state=0).fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) > 0.9
+
+
+def test_partial_fit_scales_by_all_the_rows_so_far():
+    X, y = zero_inflated(np.random.default_rng(0), 1000)
     model = MLPRegressor(random_state=0)
-    for batch in [*X] * 5:
-        model.partial_fit(batch, batch.clip(-3, 3).sum(1))
-    edges = X[0, 1:, 0].max(), X[1, 1:, 1].max()
-    assert model.predict([[999, 999]]) == pytest.approx(model.predict([edges]))
+    for rows in np.split(np.arange(1000), 20):
+        model.partial_fit(X[rows], y[rows])
+    whole = MLPRegressor(random_state=0).partial_fit(X, y)
+    assert model.input_scale_ == pytest.approx(whole.input_scale_)
+
+
+def test_repeated_rows_do_not_mislead_early_stopping():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2300, 10))
+    y = X[:, 0] + rng.normal(size=2300)
+    model = MLPRegressor(random_state=0).fit(X[:300], y[:300], sample_weight=np.full(300, 3))
+    assert model.score(X[300:], y[300:]) > 0.35  # of at most 0.5
