@@ -99,7 +99,7 @@ class LevenbergMarquardt(Optimiser):
         diagonal += self.decay[rows]
         diagonal[:, :first] += damping * self.EPSILON
         diagonal[:, first:] += damping
-        if not self.lr.all():  # a rate of zero marks a frozen weight
+        if self.lr.shape[1] > 1:  # a rate for each weight, which is zero for a frozen one
             diagonal.masked_fill_(self.lr[rows] == 0, torch.inf)
         by_unit = system[:, :first, :first].view(-1, units, fan_in, units, fan_in)
         blocks = by_unit.diagonal(dim1=1, dim2=3)  # (P, fan_in, fan_in, units)

@@ -13,6 +13,7 @@ from torchmetrics.functional import mean_squared_error
 from .activations import FORECASTING_UNIT, HIDDEN_UNITS
 from .initialise import initialise
 from .lightning_optimizer import RuleOptimizer
+from .measures import REGRESSION, measure
 from .network import Network, rows_of
 from .optimisers import Optimiser
 from .rates import rate_for
@@ -136,7 +137,7 @@ class MLPModule(LightningModule):
     def errors(self, X: Tensor, T: Tensor) -> Tensor:
         """The MSE of each network that is still in training."""
         rows, scale = self.rule.rows, self.standardiser.target_scale
-        mse = ((self.rule.network.predict(rows_of(X, rows)) - rows_of(T, rows)) ** 2).mean((1, 2))
+        mse = measure(self.rule.network, rows_of(X, rows), rows_of(T, rows), REGRESSION)["mse"]
         return mse.cpu() * (scale if len(scale) == 1 else scale[rows.cpu()]) ** 2
 
     def _logged(self, block: str, batch: Batch) -> Tensor | None:

@@ -58,9 +58,10 @@ class RuleOptimizer(torch.optim.Optimizer):
         if not all(W.requires_grad for W in self.weights):  # a frozen layer has the rate zero
             free = [torch.full_like(W[:1], W.requires_grad) for W in self.weights]
             rule.lr = rule.lr * flatten(free)
-        rule.network[:] = network[rule.rows]
+        rows = slice(None) if len(rule.rows) == len(network) else rule.rows  # a slice is quicker
+        rule.network[:] = network[rows]
         rule.course(rows_of(X, rule.rows), rows_of(T, rule.rows))(self.updates)
-        network[rule.rows] = rule.network
+        network[rows] = rule.network
 
     def state_dict(self) -> dict[str, Any]:
         """The rule's settings are the module's, so they are left out."""

@@ -39,8 +39,11 @@ class Rule:
         if native := native_steps(self, X, T, size, ordered=order is not None):
             native.run(1, order)
         else:
-            for x, t in chunks(*in_order(X, T, order), size):
-                self.step(x, t)
+            self._plain_epoch(X, T, size, order)
+
+    def _plain_epoch(self, X: Tensor, T: Tensor, size: int, order: Tensor | None = None) -> None:
+        for x, t in chunks(*in_order(X, T, order), size):
+            self.step(x, t)
 
     def course(
         self,
@@ -57,18 +60,21 @@ class Rule:
         size, is_usual = min(batch_size or X.shape[2], X.shape[2]), type(self).epoch is Rule.epoch
         prepare = partial(native_steps, self, X, T, size, ordered=bool(shuffle))
         prepared = prepare() if is_usual else None
+        plain = partial(self.epoch, X, T, batch_size)
+        if is_usual:  # it need not try to compile again
+            plain = partial(self._plain_epoch, X, T, size)
 
         def advance(epochs: int) -> None:
             native = prepare() if prepared and not prepared.lasts else prepared
             if shuffle:
-                epoch = partial(native.run, 1) if native else partial(self.epoch, X, T, batch_size)
+                epoch = partial(native.run, 1) if native else plain
                 for _ in range(epochs):
                     epoch(shuffle())
             elif native:
                 native.run(epochs)
             else:
                 for _ in range(epochs):
-                    self.epoch(X, T, batch_size)
+                    plain()
 
         return advance
 

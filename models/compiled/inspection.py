@@ -137,8 +137,8 @@ def _own_behaviour(*roots: Any) -> Hashable:
     """
 
     def present(functions: list[FunctionType]) -> list[object]:
-        members = (member for kind in _classes(*roots) for member in vars(kind).values())
-        return [*members, *(function.__code__ for function in functions)]
+        members = [list(vars(kind).values()) for kind in _classes(*roots)]
+        return [members, [function.__code__ for function in functions]]
 
     functions, before, stamp = _inspected.get(roots, ([], None, None))
     if before != present(functions):
