@@ -40,9 +40,6 @@ class MLPModule(LightningModule):
 
     rule: Optimiser
     """Holds the networks that are still in training."""
-    trained: Tensor
-    sound: Tensor
-    """False for each network that has diverged."""
 
     def __init__(
         self,
@@ -74,8 +71,9 @@ class MLPModule(LightningModule):
                 self.hparams[name] = np.asarray(value).tolist()
         start = initialise(sizes, np.ravel(seeds), activation, "linear")
         self.weights = nn.ParameterList(start.weights)
-        self.register_buffer("trained", torch.tensor(False))
-        self.register_buffer("sound", torch.ones(len(start), dtype=torch.bool))
+        self.trained = False
+        self.sound = torch.ones(len(start), dtype=torch.bool)
+        """False for each network that has diverged."""
         self.standardiser = Standardiser.identity(self.inputs)
         self._prepared: list[tuple[Batch, tuple[Tensor, Tensor]]] = []
 
@@ -88,7 +86,7 @@ class MLPModule(LightningModule):
         """(N, inputs) → the networks' mean, (N, 1)."""
         x = torch.as_tensor(x)
         each = self.standardiser.predictions(self.network, x)
-        mean = each.where(self.sound.cpu()[:, None], torch.nan).nanmean(0)
+        mean = each.where(self.sound[:, None], torch.nan).nanmean(0)
         return mean[:, None].to(x.device, x.dtype if x.is_floating_point() else torch.float32)
 
     def configure_optimizers(self) -> RuleOptimizer:
@@ -101,7 +99,7 @@ class MLPModule(LightningModule):
         """Hands the batch to the optimiser, and returns its error before the update."""
         optimizer = cast(RuleOptimizer, self.trainer.optimizers[0])
         optimizer.gather(*self.patterns(batch), self.updates, self.trainer.num_training_batches)
-        self.trained.fill_(True)
+        self.trained = True
         return self._logged("train", batch)
 
     def backward(self, loss: Tensor, *args: Any, **kwargs: Any) -> None:
@@ -182,11 +180,18 @@ class MLPModule(LightningModule):
     def on_predict_start(self) -> None:
         self._adopt_scaling(self.trainer.predict_dataloaders)
 
-    def get_extra_state(self) -> Tensor:
-        return self.standardiser.matrix
+    def get_extra_state(self) -> dict[str, Any]:
+        """As buffers these would be cast, moved and averaged with the weights."""
+        scaling, sound = self.standardiser.matrix, self.sound.clone()
+        return {"scaling": scaling, "sound": sound, "trained": self.trained}
 
     def set_extra_state(self, state: Any) -> None:
-        self.standardiser = Standardiser(state.cpu())
+        self.standardiser = Standardiser(state["scaling"].cpu())
+        self.sound, self.trained = state["sound"].to("cpu", copy=True), state["trained"]
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Weight averaging saves a copy of the module that it made before the scaling was known."""
+        checkpoint["state_dict"]["_extra_state"] = self.get_extra_state()
 
 
 def _our(loaders: Sequence[Any]) -> list[Any]:

@@ -134,7 +134,7 @@ class PopulationEarlyStopping(EarlyStopping):
     def _settle(self, module: MLPModule, mask: Tensor) -> None:
         """Give these networks their best weights."""
         module.network[mask] = self.watch.kept[mask]
-        module.sound &= torch.from_numpy(self.watch.status != Status.DIVERGED).to(module.device)
+        module.sound &= torch.from_numpy(self.watch.status != Status.DIVERGED)
 
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         module = cast(MLPModule, pl_module)

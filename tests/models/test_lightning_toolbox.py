@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from lightning.pytorch import Callback
-from lightning.pytorch.callbacks import EMAWeightAveraging
+from lightning.pytorch.callbacks import EMAWeightAveraging, WeightAveraging
 from lightning.pytorch.tuner import Tuner
 from torch.optim.lr_scheduler import StepLR
 from torch.utils.data import DataLoader, IterableDataset, TensorDataset
@@ -96,6 +96,13 @@ def test_the_weights_that_a_callback_made_are_the_ones_judged_and_kept(trainer, 
     trainer(12, [lab.PopulationEarlyStopping(5)]).fit(plain, DATA)
     assert mse(changed, DATA.val_dataloader()) == pytest.approx(lowest.error, rel=1e-4)
     assert not torch.allclose(changed.network.flat(), plain.network.flat(), atol=0.01)
+
+
+def test_the_checkpoint_of_averaged_weights_predicts_as_the_module_does(trainer, tmp_path):
+    (run := trainer(4, [WeightAveraging()])).fit(module := lab.MLPModule(), DATA)
+    run.save_checkpoint(tmp_path / "mean.ckpt")
+    loaded = lab.MLPModule.load_from_checkpoint(tmp_path / "mean.ckpt", weights_only=True)
+    assert loaded.trained and torch.equal(loaded(X), module(X))
 
 
 @pytest.mark.parametrize("options", [{}, {"check_val_every_n_epoch": 2}])
