@@ -72,7 +72,6 @@ class Estimator(BaseEstimator):
         self._seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         self._scaler = StandardScaler()
         self._momentum: dict[type, dict[str, torch.Tensor]] = {}
-        self.fences_: Fences | None = None
         self.t_ = 0
 
     def _validated(self, X: Any, y: Any, **options: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -99,15 +98,11 @@ class Estimator(BaseEstimator):
 
     def _rows(self, X: np.ndarray, Y: np.ndarray, sample_weight: Any) -> Rows:
         rows = weighted_rows(X, Y, row_weights(sample_weight, len(X)), self.shuffle)
-        return rows._replace(X=self._tamed(rows.X))
-
-    def _fenced(self, rows: Rows) -> Rows:
-        """For a first `fit`. One batch of `partial_fit` is too little to tell what is wild."""
         self.fences_ = Fences.fit(rows.X, rows.Y)
-        return rows._replace(X=self._tamed(rows.X))
-
-    def _tamed(self, X: np.ndarray) -> np.ndarray:
-        return self.fences_.tamed(X) if self.fences_ else X
+        if not self.fences_:
+            return rows
+        rows = rows.take(np.flatnonzero(~self.fences_.spoilt(rows.X, rows.Y)))
+        return rows._replace(X=self.fences_.tamed(rows.X))
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
         centred = X - self.input_mean_
@@ -207,11 +202,12 @@ class Estimator(BaseEstimator):
         """(N, outputs), through another `output` unit if one is named."""
         check_is_fitted(self)
         X = dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=float))
+        X = self.fences_.tamed(X) if self.fences_ else X
         network = Network(
             self.network_.weights, self.network_.hidden, output or self.network_.output
         )
         with one_thread():
-            return outputs(network, self._standardised(self._tamed(X)))[0].T
+            return outputs(network, self._standardised(X))[0].T
 
     def _layers(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Weights (fan_in, units) and biases, with the standardisation folded into the first."""

@@ -9,8 +9,8 @@ import numpy as np
 
 WILD = 10
 """A value is wild if it lies outside the middle 90% of its column by this many times that span."""
-CLEAR = 3
-"""The standard errors at which a correlation is no chance."""
+FEWEST_IN_GROUP, CLEAR = 3, 3
+"""So many far values are a group, if their targets differ by CLEAR standard errors."""
 SAMPLE = 2000
 
 
@@ -23,25 +23,41 @@ class Fences(NamedTuple):
 
     @classmethod
     def fit(cls, X: np.ndarray, Y: np.ndarray) -> Fences | None:
-        """A column keeps its far values if they tell of the target, as a real long tail does."""
-        if not (wild := _beyond(X, limits := _limits(X))).any():
+        """None if no column has stray values."""
+        wild = _beyond(X, limits := _limits(X))
+        for j in np.flatnonzero(wild.any(0)):
+            wild[:, j] &= not _are_real(X[:, j], wild[:, j], Y)
+        if not wild.any():
             return None
-        wild &= (X.min(0) < 0) | (X.max(0) > 1)  # among shares, a rare 1 marks a category
         others = np.where(wild, np.nan, X)
         edges = np.array([np.nanmin(others, 0), np.nanmax(others, 0)])
-        raw, tame = (_correlations(A, Y) for A in (X, X.clip(*edges)))
-        is_fenced = wild.any(0) & (raw < np.maximum(tame, CLEAR / np.sqrt(len(X))))
-        limits = np.where(is_fenced, limits, [[-np.inf], [np.inf]])
-        return cls(limits, edges) if is_fenced.any() else None
+        return cls(np.where(wild.any(0), limits, [[-np.inf], [np.inf]]), edges)
+
+    def spoilt(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """Marks the rows in which a target is as wild as a stray input, such as a row of 999s."""
+        return _beyond(X, self.limits).any(1) & _beyond(Y, _limits(Y)).any(1)
 
     def tamed(self, X: np.ndarray) -> np.ndarray:
         return np.where(_beyond(X, self.limits), X.clip(*self.edges), X)
 
 
-def _correlations(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """The size of each input's strongest with any target."""
-    x, y = ((A - A.mean(0)) / (A.std(0) + 1e-300) for A in (X, Y))
-    return np.abs(x.T @ y).max(1) / len(X)
+def _are_real(x: np.ndarray, wild: np.ndarray, Y: np.ndarray) -> bool:
+    """Whether a column's far values tell of the targets, as a long tail or a rare category does."""
+    is_group = wild.sum() >= FEWEST_IN_GROUP
+    if is_group and x.min() >= 0 and (x[wild] == 1).all():
+        return True
+    x, Y = x - x[~wild].mean(), (Y - Y[~wild].mean(0)) / (Y.std(0) + 1e-300)
+    tame = x.clip(x[~wild].min(), x[~wild].max())
+    squares = x[~wild] @ x[~wild] + 1e-300
+    slopes = x[~wild] @ Y[~wild] / squares
+    slopes *= np.abs(slopes) * np.sqrt(squares) > CLEAR * Y[~wild].std(0)
+    raw_miss, tame_miss = (np.abs(Y[wild] - np.outer(v[wild], slopes)).sum() for v in (x, tame))
+    if raw_miss < tame_miss:  # they lie near a clear line through the other rows
+        return True
+    # The median, since one stray value may well stand in a row with an extreme target.
+    stand_apart = np.abs(np.median(Y[wild], 0) - np.median(Y, 0)) * np.sqrt(wild.sum()) > CLEAR
+    raw_fit, tame_fit = (np.abs((v - v.mean()) @ Y) / v.std() for v in (x, tame))
+    return bool(is_group and (stand_apart & (raw_fit > tame_fit)).any())
 
 
 def _limits(values: np.ndarray) -> np.ndarray:

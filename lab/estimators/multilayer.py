@@ -115,7 +115,7 @@ class Multilayer(Estimator):
     def _fit(self, rows: Rows) -> None:
         self._check()
         if not self._fitted:
-            self._learn_scale(rows := self._fenced(rows))
+            self._learn_scale(rows)
         blocks = self._held_out(rows)
         train = blocks["train"][0]
         batch = self._batch(len(train.X))

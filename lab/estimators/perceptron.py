@@ -48,7 +48,7 @@ class PerceptronClassifier(ClassifierMixin, Estimator):
         self._begin(continues=self.warm_start)
         rows = self._labelled(X, y, sample_weight, None)
         if not self._fitted:
-            self._learn_scale(rows := self._fenced(rows))
+            self._learn_scale(rows)
         patterns = self._patterns(rows)
         self._train(
             self._rule(rows, patterns),

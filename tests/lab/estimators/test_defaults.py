@@ -128,8 +128,9 @@ def test_far_values_that_tell_of_the_target_are_kept(make):
 
 
 def test_partial_fit_scales_by_all_the_rows_so_far():
-    X, y = zero_inflated(np.random.default_rng(0), 1000)
-    model = MLPRegressor(random_state=0)
+    rng = np.random.default_rng(0)
+    X = 1.0 * (rng.random((1000, 5)) < 0.005)
+    y, model = X.sum(1), MLPRegressor(random_state=0)
     for rows in np.split(np.arange(1000), 20):
         model.partial_fit(X[rows], y[rows])
     whole = MLPRegressor(random_state=0).partial_fit(X, y)
@@ -142,3 +143,29 @@ def test_repeated_rows_do_not_mislead_early_stopping():
     y = X[:, 0] + rng.normal(size=2300)
     model = MLPRegressor(random_state=0).fit(X[:300], y[:300], sample_weight=np.full(300, 3))
     assert model.score(X[300:], y[300:]) > 0.35  # of at most 0.5
+
+
+@pytest.mark.parametrize(("scale", "stray"), [(1, 999), (0.001, 1)])
+def test_a_stray_value_in_the_row_of_the_largest_target_is_tamed(scale, stray):
+    normal = np.random.default_rng(0).normal(size=(1400, 4))
+    X, y = scale * (10 + normal), normal[:, 0] ** 2 + normal[:, 1]
+    X[y[:400].argmax(), 0] = stray
+    assert MLPRegressor(random_state=0).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.9
+
+
+def test_a_whole_row_of_codes_is_left_out():
+    table = np.random.default_rng(0).normal(size=(600, 4))
+    table[:, 3] = table[:, 0] - table[:, 1]
+    table[0] = 999
+    X, y = table[:, :3], table[:, 3]
+    assert MLPRegressor(random_state=0).fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.95
+
+
+def test_a_stray_value_in_one_batch_does_no_lasting_harm():
+    X = np.random.default_rng(0).normal(size=(3, 400, 4))
+    y = 2 * X[..., 0] + X[..., 1]
+    X[1, 0, 0] = 999
+    model = MLPRegressor(random_state=0).fit(X[0], y[0])
+    for batch in 1, 0, 0, 0, 0, 0:
+        model.partial_fit(X[batch], y[batch])
+    assert model.score(X[2], y[2]) > 0.95
