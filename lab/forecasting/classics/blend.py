@@ -62,7 +62,8 @@ class Blend(NamedTuple):
         shifts = [adjustment.shifts[young[0]] for adjustment in self.adjustments]
         may_resume = len(young) < TRUSTED_AFTER or len(used) < LONGEST_OUTAGE * len(values)
         if self.has_ceased(values) and may_resume:
-            shifts = [before[~np.isnan(before)][-TRUSTED_AFTER:].max()] * len(shifts)
+            lately = before[~np.isnan(before)][-max(TRUSTED_AFTER, len(before) // 5) :]
+            shifts = [max(lately, key=abs)] * len(shifts)
         pairs = zip(self.adjustments, shifts, strict=True)
         adjustments = tuple(a._replace(coming_shift=shift) for a, shift in pairs)
         return self._replace(adjustments=adjustments) if any(shifts) else None

@@ -36,9 +36,9 @@ def fit_classics(
 ) -> Classics:
     """Periods that are `given` are taken without a test, as far as two cycles of them fit."""
     values = np.where(oddities.stuck(values), np.nan, values)
-    if ceased := regimes.ceased(values, calendar):
-        return Classics(values, *fit_blend(values, [], ceased))
     candidates = calendar if given is None else given
+    if ceased := regimes.ceased(values, calendar, candidates or COMMON):
+        return Classics(values, *fit_blend(values, [], ceased))
     is_open = ~np.resize(closed_places(values, candidates or COMMON), len(values))
     for oddity in oddities.outage, oddities.burst, oddities.closure:
         values[oddity(values) & is_open] = np.nan
@@ -76,6 +76,7 @@ def _spikes_beside(
         rests.append(values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal))
     recurring = [*recurring, *oddities.spacings(rests[0])]
     marks = oddities.outage(rests[-1])
+    marks &= not oddities.recurs(marks, recurring, original)
     rests = [np.where(marks, np.nan, rest) for rest in rests]
     marks |= np.all([oddities.spikes(rest, recurring, original) for rest in rests], 0)
     return marks & (np.isfinite(values[~marks]).sum() >= oddities.FEW)

@@ -41,6 +41,8 @@ def spikes(values: np.ndarray, periods: Iterable[float], original: np.ndarray) -
             own, echo = bumps[at], bumps.take(partners, mode="clip")
             is_alike = np.abs(own - echo) < ALIKE * np.abs(own + echo)
             at = at[~(inside & is_alike)]
+    if len(at) and at[-1] == len(values) - 1 and _lasting_like(bumps[-1], values) > FEW:
+        at = at[:-1]  # such as a tank's refill
     marks = np.isin(np.arange(len(values)), at)
     are_rare_sales = len(at) > 1 and len(run_lengths(values[~marks])) == 1
     return marks & (not are_rare_sales)
@@ -75,6 +77,19 @@ def outage(values: np.ndarray) -> np.ndarray:
         away, back = np.diff(bridged(values))[found - 1]
         marks[slice(*found)] = abs(away + back) < ALIKE * abs(away - back)
     return marks
+
+
+def recurs(marks: np.ndarray, periods: Iterable[float], values: np.ndarray) -> bool:
+    """Whether a period earlier or later the values stray the same way, and nearly half as far."""
+    if not marks.any():
+        return False
+    away = bridged(values) - np.nanmedian(values)
+    own = away[marks].mean()
+    for lag in (sign * round(period) for period in periods for sign in (1, -1)):
+        partners = np.intersect1d(np.flatnonzero(marks) + lag, np.flatnonzero(~marks))
+        if 2 * len(partners) > marks.sum() and away[partners].mean() * own > ALIKE * own**2:
+            return True
+    return False
 
 
 def burst(values: np.ndarray) -> np.ndarray:
@@ -115,6 +130,12 @@ def jumps(values: np.ndarray) -> np.ndarray:
     present = np.flatnonzero(~np.isnan(values))
     changes = np.abs(np.diff(values[present])) / np.diff(present)
     return present[1:][changes > _jump_size(values)[present[1:]]]
+
+
+def _lasting_like(jump: float, values: np.ndarray) -> int:
+    """How many steps of the level are like this one."""
+    steps = np.diff(_level(values))
+    return int(np.count_nonzero(np.abs(steps - jump) < ALIKE / 2 * np.abs(steps + jump)))
 
 
 def _level(values: np.ndarray) -> np.ndarray:

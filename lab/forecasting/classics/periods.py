@@ -80,12 +80,13 @@ def _rests_on_odd_values(values: np.ndarray, period: float) -> bool:
 
 def _is_lucky_multiple(values: np.ndarray, period: float, part: float) -> bool:
     """Each short cycle may be high or low as a whole, as a cloudy day is. So a multiple has to
-    explain what Fisher's F gives once in a hundred, or else most of what is left.
+    explain what Fisher's F gives once in a hundred, or else much of what is left.
     """
     parts, cycles = period / part, len(values) / period
     ratio = fdtri(parts - 1, parts * (cycles - 1), 0.99)
     by_chance = (ratio - 1) / (ratio - 1 + cycles)
-    return bool(explained(values, period, clip=len(values)) < min(by_chance, MOST_OF_REST))
+    enough = MOST_OF_REST if cycles < CYCLES_IN_DOUBT else MOST_OF_REST / 2
+    return bool(explained(values, period, clip=len(values)) < min(by_chance, enough))
 
 
 def _clearest(values: np.ndarray, needed: dict[float, float]) -> float | None:

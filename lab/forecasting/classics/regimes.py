@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.signal import detrend
 
+from perceptron_lab.forecasting.backtest import bridged
+
 from .oddities import FEW, LONGER, SHORTEST_STUCK, run_lengths
 
 AROUND_SHIFT = 20
@@ -18,6 +20,8 @@ FLAT, STALLED, STEEPEST = 1.3, 4, 14
 """A plateau varies at most FLAT times as much as its noise. Over its length the series used to move
 by STALLED of its deviations on average, and once by STEEPEST."""
 WEEKS_A_YEAR = 53
+OFF_SEASON = 0.25
+"""Zeros are no end if a season earlier the values were below this share of their mean."""
 STRETCHES = 10
 """The parts of a series whose means show how its pace has changed."""
 CLEAR_PACE = 12
@@ -73,7 +77,7 @@ def launch(values: np.ndarray) -> int:
     return int(present[first]) if is_long and moved.sum() > max(FEW, len(moved) / 2) else 0
 
 
-def ceased(values: np.ndarray, calendar: Sequence[float]) -> int:
+def ceased(values: np.ndarray, calendar: Sequence[float], periods: Sequence[float]) -> int:
     """Where the last zeros begin, if they outlast a closure and all earlier ones by far; or 0."""
     lengths, present = run_lengths(values), np.flatnonzero(~np.isnan(values))
     *earlier, last = lengths * (values[present[np.cumsum(lengths) - 1]] == 0)
@@ -81,7 +85,12 @@ def ceased(values: np.ndarray, calendar: Sequence[float]) -> int:
     closure = 2 if are_weeks_or_longer else max([SHORTEST_STUCK - 1, *calendar[:1]])
     pauses = earlier[1:]  # not the time before a launch
     was_busy = len(pauses) >= FEW and 2 * sum(pauses) < sum(lengths[1:-1])
-    return int(present[-last]) if was_busy and last > max(closure, LONGER * max(pauses)) else 0
+    if not (was_busy and last > max(closure, LONGER * max(pauses))):
+        return 0
+    sizes, start = np.abs(bridged(values)), int(present[-last])
+    lags = [round(period) for period in periods if 2 * (len(values) - start) <= period < start]
+    lowest = min((sizes[start - lag : -lag].mean() for lag in lags), default=np.inf)
+    return start if lowest > OFF_SEASON * sizes[:start].mean() else 0
 
 
 def plateau(values: np.ndarray, least: int) -> int:

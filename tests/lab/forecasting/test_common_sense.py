@@ -346,3 +346,28 @@ def test_networks_have_no_say_once_a_newer_file_ends_in_zeros(tmp_path, henon):
     assert forecaster.model.combination.uses_networks
     future = updated(forecaster.model, from_values(series)).future(50, 0.9)
     assert not future["prediction"].any() and future["upper"].between(50, 110).all()
+
+
+def test_an_off_season_without_any_sale_is_no_end():
+    year = np.array([200, 180, 120, 60, 15, 2, 1, 3, 20, 80, 150, 190])
+    sales = np.resize(year, 56) * (1 + noise(56, 0.05))
+    sales[-3:] = 0
+    assert band(sales, 6, "MS")[0][2:] == pytest.approx(np.roll(year, 2)[:4], rel=0.3)
+
+
+def test_a_yearly_peak_that_doubles_is_no_promotion():
+    sales = 100 + noise(130, 4)
+    sales[48:52] += 40
+    sales[100:104] += 80
+    assert band(sales, 30, "W")[0][23:26].min() > 125
+
+
+def test_a_refill_in_the_last_value_is_no_spike():
+    ends = np.cumsum(np.random.default_rng(0).integers(30, 70, 8))
+    level = np.concatenate([np.linspace(100, 20, n) for n in np.diff(ends, prepend=0)] + [[100]])
+    assert band(level + noise(len(level), 1), 1)[0] == pytest.approx(100, abs=10)
+
+
+def test_the_band_after_final_zeros_reaches_a_negative_level():
+    _, lower, _ = band(np.append(noise(100, 5) - 100, np.zeros(8)), 3, "D")
+    assert (lower < -100).all()
