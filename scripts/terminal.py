@@ -79,12 +79,14 @@ def handling(handler: Callable[[int, object], None], *numbers: int) -> Iterator[
 
 @contextmanager
 def quick_exit() -> Iterator[None]:
-    """After a success, spare the user the third of a second in which Python takes torch apart.
+    """After a success, spare the user the second in which Python takes torch apart.
 
     Only if our script is the whole program. Registered first, this runs after the libraries' own
     exit handlers, and `say` has left nothing unwritten.
     """
-    program, leave = Path(traceback.extract_stack()[0].filename).resolve(), partial(os._exit, 0)
+    files = (frame.filename for frame in traceback.extract_stack())
+    first = next(name for name in files if name != "<frozen runpy>")  # which runs `python -m`
+    program, leave = Path(first).resolve(), partial(os._exit, 0)
     is_script = program.suffix == ".py" and program.parent == Path(__file__).resolve().parent
     if is_script or program.stem == "perceptron-lab":
         atexit.register(leave)

@@ -168,3 +168,11 @@ def test_a_program_that_runs_a_script_keeps_its_own_exit_status(tmp_path):
     program = f"import runpy; runpy.run_path({str(path)!r}, run_name='__main__'); exit(7)"
     command = [sys.executable, "-c", program, "--seeds", "1", "--epochs", "1"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 7
+
+
+def test_a_command_run_as_a_module_skips_pythons_clean_up_too(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import atexit\natexit.register(print, 'slowly')")
+    line = [sys.executable, "-m", "perceptron_lab.scripts.main", "fit-encoder", "--epochs", "1"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "Files:" in done.stdout and "slowly" not in done.stdout
