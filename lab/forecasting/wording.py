@@ -71,7 +71,9 @@ def _shifts(model: Model, classics: Blend) -> str:
     }
     shifts = " and ".join(f"by {size} at {_when(model, at)}" for at, size in sizes.items())
     sentences = [f"The level shifted {shifts}."] if sizes else []
-    if classics.start:
+    if classics.has_ceased(model.values):
+        sentences.append(f"The series has been zero since {_when(model, classics.start)}.")
+    elif classics.start:
         sentences.append(
             f"The classics use only the values from {_when(model, classics.start)} on."
         )
