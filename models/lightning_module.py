@@ -180,14 +180,18 @@ class MLPModule(LightningModule):
     def on_predict_start(self) -> None:
         self._adopt_scaling(self.trainer.predict_dataloaders)
 
-    def get_extra_state(self) -> dict[str, Any]:
-        """As buffers these would be cast, moved and averaged with the weights."""
-        scaling, sound = self.standardiser.matrix, self.sound.clone()
-        return {"scaling": scaling, "sound": sound, "trained": self.trained}
+    def get_extra_state(self) -> Tensor:
+        """`trained`, `sound` and the scaling, which as buffers would be cast, moved and averaged.
+
+        They are one tensor, since people clone and compare the values of a `state_dict`.
+        """
+        flags = torch.tensor([self.trained, *self.sound], dtype=torch.float64)
+        return torch.cat((flags, self.standardiser.matrix.flatten()))
 
     def set_extra_state(self, state: Any) -> None:
-        self.standardiser = Standardiser(state["scaling"].cpu())
-        self.sound, self.trained = state["sound"].to("cpu", copy=True), state["trained"]
+        flags, scaling = state.to("cpu", copy=True).tensor_split([1 + len(self.sound)])
+        self.trained, self.sound = bool(flags[0]), flags[1:].bool()
+        self.standardiser = Standardiser(scaling.view(-1, self.inputs + 2, self.inputs + 2))
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Weight averaging saves a copy of the module that it made before the scaling was known."""

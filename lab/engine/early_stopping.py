@@ -61,10 +61,8 @@ class PopulationEarlyStopping(EarlyStopping):
         """
         val = torch.full([len(module.sound)], math.inf, dtype=torch.float64)
         if module.trained:
-            loader, count = (
-                CombinedLoader(trainer.val_dataloaders).flattened[0],
-                trainer.num_val_batches[0],
-            )
+            loader = CombinedLoader(trainer.val_dataloaders).flattened[0]
+            count = trainer.num_val_batches[0]
             batches = islice(loader, None if count == math.inf else int(count))
             val = module.errors(*map(joined, zip(*map(module.patterns, batches), strict=True)))
         if trainer.num_training_batches == 1:

@@ -200,7 +200,7 @@ def test_a_trained_module_keeps_its_scaling_on_another_series_and_in_its_state(t
     trainer(3).fit(module, DATA)
     before = mse(module, DATA.test_dataloader())
     trainer().test(module, lab.SeriesDataModule(WAVE), verbose=False)
-    copy.load_state_dict(module.state_dict())
+    copy.load_state_dict({name: value.clone() for name, value in module.state_dict().items()})
     assert mse(copy, DATA.test_dataloader()) == before
 
 

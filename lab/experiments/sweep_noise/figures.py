@@ -25,9 +25,8 @@ def _by_noise(table: pd.DataFrame) -> tuple[Picture, list[tuple[Axes, pd.DataFra
 def growth(tested: pd.DataFrame) -> Picture:
     figure, [[ax]] = style.panels(size=(6.5, 3.0))
     errors = tested[tested["second_layer"] > 0].pivot(index="noise", columns="seed")
-    for (column, against), dashes in zip(
-        distinct_errors(tested).items(), ("-", "--"), strict=False
-    ):
+    kinds = distinct_errors(tested).items()
+    for (column, against), dashes in zip(kinds, ("-", "--"), strict=False):
         band = Band.around_mean(errors.index, errors[column].to_numpy(float))
         label = f"against {against} targets"
         style.draw_band(ax, band, COLOURS["test"], label, linestyle=dashes, marker="o")

@@ -20,6 +20,7 @@ FLAT, STALLED, STEEPEST = 1.3, 4, 14
 """A plateau varies at most FLAT times as much as its noise. Over its length the series used to move
 by STALLED of its deviations on average, and once by STEEPEST."""
 WEEKS_A_YEAR = 53
+"""A calendar whose only season is shorter than this has steps of a week or more."""
 OFF_SEASON = 0.25
 """Zeros are no end if a season earlier the values were below this share of their mean."""
 STRETCHES = 10

@@ -92,7 +92,10 @@ def evidence(values: np.ndarray, period: float) -> float:
 
 
 def explained(values: np.ndarray, period: float, clip: float = CLIP) -> float:
-    """The share of the cycles' variance that the other cycles' profile accounts for."""
+    """The share of the cycles' variance that the other cycles' profile accounts for.
+
+    With a `clip` as large as the series is long, odd values count in full.
+    """
     _, cycles = _cycles(values, period, clip)
     foretold = _from_other_cycles(cycles, 1.0)[:-1]
     centred = cycles - np.nanmean(cycles)
