@@ -46,7 +46,7 @@ class RuleOptimizer(torch.optim.Optimizer):
         if not self.gathered:
             raise ValueError("training_step must call super().training_step(batch, batch_idx)")
         if len(self.rule.rows):
-            self._update(*map(joined, zip(*self.gathered, strict=True)))
+            self._update(*map(as_one_batch, zip(*self.gathered, strict=True)))
         if not self.remembers:
             self.gathered.clear()
         return loss
@@ -70,7 +70,7 @@ class RuleOptimizer(torch.optim.Optimizer):
             for name, value in vars(self.rule).items()
             if isinstance(value, Tensor) and name not in ("lr", "decay")
         }
-        return {**super().state_dict(), "rule": tensors, "recent": self.gathered[:]}
+        return {**super().state_dict(), "rule": tensors, "gathered": self.gathered[:]}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """A network that had stopped begins afresh, unless early stopping drops it again."""
@@ -84,8 +84,8 @@ class RuleOptimizer(torch.optim.Optimizer):
         rows = state_dict["rule"]["rows"].to(device)
         for name, saved in state_dict["rule"].items():
             getattr(rule, name)[rows] = saved.to(getattr(rule, name))
-        self.gathered = [(X.to(device), T.to(device)) for X, T in state_dict["recent"]]
+        self.gathered = [(X.to(device), T.to(device)) for X, T in state_dict["gathered"]]
 
 
-def joined(batches: Sequence[Tensor]) -> Tensor:
+def as_one_batch(batches: Sequence[Tensor]) -> Tensor:
     return batches[0] if len(batches) == 1 else torch.cat(tuple(batches), 2)

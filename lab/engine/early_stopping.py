@@ -12,7 +12,7 @@ from lightning.pytorch.utilities import CombinedLoader
 from torch import Tensor
 
 from perceptron_lab.models.lightning_module import Batch, MLPModule
-from perceptron_lab.models.lightning_optimizer import joined
+from perceptron_lab.models.lightning_optimizer import as_one_batch
 from perceptron_lab.output.labels import Status
 
 from .monitor import MIN_DELTA, Measurement, Monitor, Stopping
@@ -64,7 +64,9 @@ class PopulationEarlyStopping(EarlyStopping):
             loader = CombinedLoader(trainer.val_dataloaders).flattened[0]
             count = trainer.num_val_batches[0]
             batches = islice(loader, None if count == math.inf else int(count))
-            val = module.errors(*map(joined, zip(*map(module.patterns, batches), strict=True)))
+            val = module.errors(
+                *map(as_one_batch, zip(*map(module.patterns, batches), strict=True))
+            )
         if trainer.num_training_batches == 1:
             loss = module.errors(*module.patterns(next(iter(trainer.train_dataloader or ()))))
             self.review(trainer.current_epoch, math.inf, loss, val)

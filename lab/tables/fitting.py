@@ -105,13 +105,17 @@ class Learner:
         return Network(weights, self.activation, "softmax" if self.classes else "linear")
 
 
+def has_two_classes(targets: np.ndarray) -> bool:
+    """Of FEWEST_IN_CLASS rows or more."""
+    return bool(np.sort(np.bincount(targets))[-2] >= FEWEST_IN_CLASS)
+
+
 def original_rows(examples: Examples) -> np.ndarray:
     """For each row, the first that it is a copy of, unless that leaves a class too few."""
     columns = (*(column for _, column in examples.values.items()), examples.targets)
     codes = np.column_stack([pd.factorize(column)[0] for column in columns]).astype(float)
     first = originals(codes[:, :-1], codes[:, -1:])
-    different = examples.targets[np.unique(first)]
-    if examples.classes and np.sort(np.bincount(different))[-2] < FEWEST_IN_CLASS:
+    if examples.classes and not has_two_classes(examples.targets[np.unique(first)]):
         return np.arange(len(first))
     return first
 

@@ -19,7 +19,7 @@ from perceptron_lab.output.result import Figures, Result
 from perceptron_lab.output.statistics import mean_interval
 from perceptron_lab.output.wording import count
 from perceptron_lab.tables.answers import answers, labels
-from perceptron_lab.tables.fitting import FEWEST_IN_CLASS, Learner, original_rows
+from perceptron_lab.tables.fitting import FEWEST_IN_CLASS, Learner, has_two_classes, original_rows
 from perceptron_lab.tables.model import TableModel
 from perceptron_lab.tables.scores import errors, losses, scores
 
@@ -95,7 +95,7 @@ def _examples(settings: FitTable) -> Examples:
         raise InputError(
             f"the table has {len(examples.targets)} rows, and a test needs {FEWEST_ROWS}{hint}"
         )
-    if examples.classes and np.sort(np.bincount(examples.targets))[-2] < FEWEST_IN_CLASS:
+    if examples.classes and not has_two_classes(examples.targets):
         raise InputError(
             f"--target {examples.target} needs two classes with at least {FEWEST_IN_CLASS} rows"
         )

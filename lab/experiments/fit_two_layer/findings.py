@@ -56,7 +56,11 @@ def findings(
     epochs, long_epochs = table["epochs"].max(), long["epochs"].max()
 
     found = {"smallest": _widths_needed({n: where(main, data=n) for n in reversed(names)})}
-    if long_epochs > epochs and narrow < wide and _has_learnt(lobes := where(long, data=bent)):
+    if (
+        long_epochs > epochs
+        and narrow < wide
+        and _most_have_learnt(lobes := where(long, data=bent))
+    ):
         enough = sufficient_width(lobes)
         found["longer"] = (
             f"Those widths are for {count(epochs, 'epoch')}. Given {long_epochs:,}, a width of "
@@ -82,7 +86,7 @@ def findings(
     return found | divergences(table)
 
 
-def _has_learnt(runs: pd.DataFrame) -> bool:
+def _most_have_learnt(runs: pd.DataFrame) -> bool:
     return runs["converged_epoch"].notna().mean() >= 0.5
 
 
@@ -90,7 +94,7 @@ def _widths_needed(sets: Mapping[str, pd.DataFrame]) -> str:
     widths: dict[str, int] = {}
     details, warnings = [], {}
     for name, runs in sets.items():
-        if not (separating_width(runs) or _has_learnt(runs)):
+        if not (separating_width(runs) or _most_have_learnt(runs)):
             details.append(f"{on(name)}, most networks have not learnt, so no width can be named")
             continue
         widths[name] = width = separating_width(runs) or sufficient_width(runs)
@@ -180,7 +184,7 @@ def _convergence(runs: pd.DataFrame) -> str:
         return f"converged in a median of {count(epochs, 'epoch')}"
     if (lost := diverged(runs).sum()) >= len(runs) / 2:
         return f"diverged in {some_of(lost, len(runs), 'run')}"
-    if not _has_learnt(runs):
+    if not _most_have_learnt(runs):
         return f"had not learnt after {count(runs['epochs'].max(), 'epoch')}"
     return f"had not converged after {count(runs['epochs'].max(), 'epoch')}"
 

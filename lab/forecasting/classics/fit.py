@@ -71,12 +71,15 @@ def _spikes_beside(
     """
     if np.mean(values == np.nanmin(values)) > MOSTLY_IDLE:
         return np.zeros(len(values), bool)
-    rests = [values - fit_adjustment(values, periods, multiplies=False).seasonal]
+    rest = values - fit_adjustment(values, periods, multiplies=False).seasonal
+    ratios = None
     if periods and np.nanmin(values) > 0:
-        rests.append(values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal))
-    recurring = [*recurring, *oddities.spacings(rests[0])]
-    marks = oddities.outage(rests[-1])
-    marks &= not oddities.recurs(marks, recurring, original)
-    rests = [np.where(marks, np.nan, rest) for rest in rests]
-    marks |= np.all([oddities.spikes(rest, recurring, original) for rest in rests], 0)
+        ratios = values / np.exp(fit_adjustment(values, periods, multiplies=True).seasonal)
+    recurring = [*recurring, *oddities.spacings(rest)]
+    promotion = oddities.outage(rest if ratios is None else ratios)
+    promotion &= not oddities.recurs(promotion, recurring, original)
+    marks = oddities.spikes(np.where(promotion, np.nan, rest), recurring, original)
+    if marks.any() and ratios is not None:
+        marks &= oddities.spikes(np.where(promotion, np.nan, ratios), recurring, original)
+    marks |= promotion
     return marks & (np.isfinite(values[~marks]).sum() >= oddities.FEW)
