@@ -21,8 +21,8 @@ from .symbols import Symbols, Unknown
 PLAIN = (type(None), bool, int, float, str)
 BUILTINS = {"abs", "enumerate", "float", "int", "len", "list", "max", "min", "range", "reversed"}
 BUILTINS |= {"sum", "super", "tuple", "zip", "NotImplementedError", "ValueError"}
-ESCAPES = {"STORE_GLOBAL", "DELETE_GLOBAL", "IMPORT_NAME", "PUSH_EXC_INFO"}
-"""Instructions that reach past what is inspected, or that could swallow a refusal."""
+ESCAPES = {"STORE_GLOBAL", "DELETE_GLOBAL", "IMPORT_NAME", "PUSH_EXC_INFO", "MATCH_CLASS"}
+"""Instructions that reach past what is inspected, could swallow a refusal, or ask for a type."""
 NOT_IN_A_STEP = {"__init__", "__annotate_func__"}
 MODELS = __name__.rsplit(".", 2)[0]
 

@@ -39,23 +39,31 @@ class Trace:
         self.one_pattern, self.one_network = one_pattern, one_network
         self.program: list[Assignment] = []
         self.formulas: list[Symbols] = []
+        self.flattened: set[Memory] = set()
+        """These must not change: where we have made a view, torch may have made a copy."""
 
-    def at(self, place: Place, axes: Sequence[int], is_mask: bool = False) -> Symbols:
+    def at(self, place: Place, axes: Sequence[int], kind: type = float) -> Symbols:
         require(place.cells.shape == _unmarked(axes) and min(place.cells.strides, default=0) >= 0)
-        return Symbols(self, axes, Scalar(LOAD, place), place, is_mask)
+        return Symbols(self, axes, Scalar(LOAD, place), kind, place)
 
-    def empty(self, axes: Sequence[int]) -> Symbols:
+    def empty(self, axes: Sequence[int], kind: type = float) -> Symbols:
         memory = Memory(math.prod(_unmarked(axes)), by_pattern=PATTERNS in axes)
-        return self.at(Place(memory, memory.cells.reshape(_unmarked(axes))), axes)
+        return self.at(Place(memory, memory.cells.reshape(_unmarked(axes))), axes, kind)
 
-    def formula(self, axes: Sequence[int], value: Scalar) -> Symbols:
-        self.formulas.append(Symbols(self, axes, value))
+    def formula(self, axes: Sequence[int], value: Scalar, kind: type) -> Symbols:
+        self.formulas.append(Symbols(self, axes, value, kind))
         require(len(self.formulas) <= MOST_OPERATIONS)
         return self.formulas[-1]
 
 
 def _unmarked(axes: Sequence[int]) -> tuple[int, ...]:
     return tuple(1 if length in (NETWORKS, PATTERNS) else length for length in axes)
+
+
+def _kind(*operands: Symbols | float) -> type:
+    """Of a result. With no float among its operands, torch may give it an integer type."""
+    kinds = (one.kind if isinstance(one, Symbols) else type(one) for one in operands)
+    return float if float in kinds else int
 
 
 def _each(function: Callable[..., Scalar], *operands: Any, masks: bool = False) -> Symbols:
@@ -68,7 +76,7 @@ def _each(function: Callable[..., Scalar], *operands: Any, masks: bool = False) 
         if tensor.axes != axes:  # or each of its numbers would be worked out many times
             tensor.stored()
     values = (operand.value if isinstance(operand, Symbols) else operand for operand in operands)
-    return tensors[0].trace.formula(axes, function(*values))
+    return tensors[0].trace.formula(axes, function(*values), _kind(*operands))
 
 
 def _elementwise(function: Callable[..., Scalar], swapped: bool = False) -> Callable[..., Symbols]:
@@ -78,7 +86,7 @@ def _elementwise(function: Callable[..., Scalar], swapped: bool = False) -> Call
 def _comparison(relation: str) -> Callable[..., Any]:
     def compare(a: Symbols, b: Symbols | float) -> Symbols:
         truth = _each(lambda x, y: Scalar(TRUTH, scalars.holds(x, relation, y)), a, b)
-        truth.is_mask = True
+        truth.kind = bool
         return truth
 
     return compare
@@ -102,8 +110,8 @@ def _folded(combine: Callable[[Scalar, Scalar], Scalar], *factors: Symbols) -> S
     else:
         value, fold = reduce(operator.mul, [f.value for f in factors]), (combine, length)
     if length == 1:
-        return trace.formula(axes, value)
-    result = trace.empty(axes)
+        return trace.formula(axes, value, _kind(*factors))
+    result = trace.empty(axes, _kind(*factors))
     trace.program.append(Assignment(result.stored(), value, fold))
     return result
 
@@ -134,18 +142,18 @@ class Symbols(Unknown):
     further operations only lengthen the formula, so that they all share one loop.
     """
 
-    __slots__ = ("axes", "is_mask", "place", "trace", "value")
+    __slots__ = ("axes", "kind", "place", "trace", "value")
 
     def __init__(
         self,
         trace: Trace,
         axes: Sequence[int],
         value: Scalar,
+        kind: type,
         place: Place | None = None,
-        is_mask: bool = False,
     ):
         self.trace, self.axes, self.value, self.place = trace, tuple(axes), value, place
-        self.is_mask = is_mask
+        self.kind = kind
         require(not axes or axes[0] == NETWORKS)
         require(self.axes.count(NETWORKS) <= 1 and self.axes.count(PATTERNS) <= 1 and all(axes))
 
@@ -161,8 +169,12 @@ class Symbols(Unknown):
         return getattr(cls, function.__name__)(*args, **(kwargs or {}))
 
     @property
+    def is_mask(self) -> bool:
+        return self.kind is bool
+
+    @property
     def shape(self) -> tuple[Any, ...]:
-        marked = {NETWORKS: Unknown(), PATTERNS: self.trace.formula((), Scalar(COUNT))}
+        marked = {NETWORKS: Unknown(), PATTERNS: self.trace.formula((), Scalar(COUNT), int)}
         return tuple(marked.get(length, length) for length in self.axes)
 
     # Arithmetic
@@ -193,7 +205,7 @@ class Symbols(Unknown):
         return reduce(operator.mul, [self] * power)
 
     def clamp(self, min: float | None = None, max: float | None = None) -> Symbols:
-        require(not any(isinstance(limit, Symbols) for limit in (min, max)))
+        require(all(limit is None or not math.isnan(limit) for limit in (min, max)))
         raised = self if min is None else _each(scalars.at_least, self, min)
         return raised if max is None else _each(scalars.at_most, raised, max)
 
@@ -221,8 +233,6 @@ class Symbols(Unknown):
         require(axes)
         for axis in sorted(axes, reverse=True):
             result = result._along(axis, operator.add, keepdim)
-        if self.is_mask:  # torch counts in whole numbers, and would round what is written to them
-            result.stored().cells.flags.writeable = False
         return result
 
     def amax(self, dim: int, keepdim: bool = False) -> Symbols:
@@ -241,7 +251,7 @@ class Symbols(Unknown):
     def _view(self, rearrange: Callable[[np.ndarray], np.ndarray]) -> Symbols:
         """NumPy's views share their cells just as torch's share their numbers."""
         place, axes = self.stored(), rearrange(np.broadcast_to(False, self.axes)).shape
-        return self.trace.at(Place(place.memory, rearrange(place.cells)), axes, self.is_mask)
+        return self.trace.at(Place(place.memory, rearrange(place.cells)), axes, self.kind)
 
     def __getitem__(self, index: Any) -> Symbols:
         parts = index if isinstance(index, tuple) else (index,)
@@ -256,6 +266,7 @@ class Symbols(Unknown):
         source = value if isinstance(value, Symbols) else target.zeros_like() + value
         written = _each(lambda _, new: new, target, source)
         require(written.axes == target.axes and place.cells.flags.writeable)
+        require(target.kind is float and place.memory not in self.trace.flattened)
         # A formula stands for the numbers as they were, so it is worked out before they change.
         for formula in self.trace.formulas:
             read = () if formula.place else loads(formula.value).values()
@@ -270,11 +281,10 @@ class Symbols(Unknown):
 
     def flatten(self, start_dim: int, end_dim: int = -1) -> Symbols:
         after = end_dim % len(self.axes) + 1
-        flat = self._view(
+        self.trace.flattened.add(self.stored().memory)
+        return self._view(
             lambda a: a.reshape(*a.shape[:start_dim], -1, *a.shape[after:], copy=False)
         )
-        flat.stored().cells.flags.writeable = False  # torch may have made a copy
-        return flat
 
     @staticmethod
     def cat(tensors: Sequence[Symbols], dim: int) -> Symbols:
@@ -283,7 +293,7 @@ class Symbols(Unknown):
         axes, start = list(tensors[0].axes), 0
         require(axes[dim] not in (NETWORKS, PATTERNS))
         axes[dim] = sum(tensor.axes[dim] for tensor in tensors)
-        whole = tensors[0].trace.empty(axes)
+        whole = tensors[0].trace.empty(axes, _kind(*tensors))
         for tensor in tensors:
             part = (*[slice(None)] * (dim % len(axes)), slice(start, start + tensor.axes[dim]))
             whole.trace.program.append(Assignment(whole[part].stored(), tensor[:].value))

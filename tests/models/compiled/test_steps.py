@@ -141,6 +141,7 @@ IN_THEIR_ORDER = {
     "decay in between": f"slope = {SLOPE}; W *= 0.9; W -= slope",
     "patterns changed in place": "E = W @ X - T; E[:, :1] *= 0.5; W -= self.lr * (E @ X.mT)",
     "constant summed": "W[:, :, -1:] += self.lr * (1 / (1 + T * T)).sum(2, keepdim=True)",
+    "whole signs": "W += self.lr * (T - ((W @ X > 0) * 2 - 1)) @ X.mT",
     "power in place": f"V = self.trace; V += 0.5; V **= 2; V *= 0.5; W -= {SLOPE}",
     "no variance": f"m = W * 0.37; W -= {SLOPE} / (1 + (m * m - m * m).sqrt())",
     "largest of a row": f"W -= {SLOPE} / (1 + W.abs().amax(2, keepdim=True))",
@@ -268,6 +269,23 @@ def unusual_rules():
         count[:] = count / 2
         return count / 10
 
+    def whole_mask(self, X):
+        signs = torch.cat([(self.lr > 0) * 2 - 1], 1).amax(1, keepdim=True)
+        signs[:] = signs * 1.5
+        return signs
+
+    def flattened_copy(self, X):
+        turned = 2 * self.network.weights[0].mT
+        flat = turned.flatten(1)
+        turned *= 0
+        return flat[:, :1, None].abs()
+
+    def matched_shape(self, X):
+        match X.shape[2]:
+            case int():
+                return 1
+        return 0
+
     def rebinding(self, X, T):
         self.network.weights[0] = self.network.weights[0] - change(self, X, T)
 
@@ -286,10 +304,12 @@ def unusual_rules():
         "first network": lambda self, X: X[:1, :1].sum(2, keepdim=True),
         "population's size": lambda self, X: 1 / len(self.network),
         "boolean sum": lambda self, X: (self.lr > 0) + (self.lr > 0),
+        "NaN as a limit": lambda self, X: 1 * (self.lr.clamp(min=float("nan")) > 0),
         "kind of argument": lambda self, X: 1 if isinstance(X, torch.Tensor) else 0,
     }
     named = attribute_counter, class_counter, closure_counter, global_list, own_list, whole_count
-    factors |= {factor.__name__: factor for factor in (*named, swallowed_branch)}
+    named += swallowed_branch, whole_mask, flattened_copy, matched_shape
+    factors |= {factor.__name__: factor for factor in named}
     return {name: scaled(factor) for name, factor in factors.items()} | {"rebinding": rebinding}
 
 
