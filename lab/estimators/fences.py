@@ -1,4 +1,5 @@
-"""Wild inputs, such as a stray 999, which are moved to the edge of their column's other values.
+"""Wild values, such as a stray 999. An input is moved to the edge of its column's other values,
+and a target's row is left out.
 
 Left there, one would squeeze the others to nothing when the column is standardised.
 """
@@ -12,6 +13,10 @@ WILD = 10
 FEWEST_IN_GROUP, CLEAR = 3, 3
 """So many far values are a group, if their targets differ by CLEAR standard errors."""
 SAMPLE = 2000
+MOST_STRAYS = 5
+"""More wild targets than these are something that happens, and belong in the mean."""
+GAP = 5
+"""A stray target lies this many times as far out as any other, unlike the end of a long tail."""
 
 
 class Fences(NamedTuple):
@@ -39,6 +44,20 @@ class Fences(NamedTuple):
 
     def tamed(self, X: np.ndarray) -> np.ndarray:
         return np.where(_beyond(X, self.limits), X.clip(*self.edges), X)
+
+
+def stray_targets(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Marks the few rows whose target is like no other, although no input sets them apart."""
+    stray = np.zeros(len(Y), bool)
+    for y, wild in zip(Y.T, _beyond(Y, _limits(Y)).T, strict=True):
+        if not 0 < wild.sum() <= MOST_STRAYS:
+            continue
+        distance = np.abs(y - np.median(y))
+        if (alone := distance > GAP * distance[~wild].max()).any():
+            own, others = X[alone], X[~wild]
+            explains = (own.min(0) > others.max(0)) | (own.max(0) < others.min(0))
+            stray |= alone & ~explains.any()
+    return stray
 
 
 def _are_real(x: np.ndarray, wild: np.ndarray, Y: np.ndarray) -> bool:

@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from perceptron_lab.datamodules.files.examples import Examples
 from perceptron_lab.datamodules.patterns import generator
 from perceptron_lab.estimators import MLPClassifier, MLPRegressor
+from perceptron_lab.estimators.fences import stray_targets
 from perceptron_lab.estimators.multilayer import MANY_ROWS, PATIENT_UPDATES, automatic_batch
 from perceptron_lab.estimators.validation import originals
 from perceptron_lab.models.network import Network
@@ -82,6 +83,10 @@ class Learner:
     def alpha_per_decay(self, rows: int) -> float:
         """Scikit-learn's alpha is per batch, and its squared error is half of ours."""
         return automatic_batch(rows) / self.estimator.LOSS_FACTOR
+
+    def strays(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Marks the rows that the network leaves out for their target."""
+        return np.zeros(len(y), bool) if self.classes else stray_targets(X, y[:, None])
 
     def fit_linear(self, X: np.ndarray, y: np.ndarray) -> Any:
         linear = LogisticRegression(max_iter=500) if self.classes else RidgeCV((0.01, 1, 10, 100))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,20 +14,26 @@ from perceptron_lab.datamodules.files.examples import Examples
 from perceptron_lab.engine.listeners import unheard
 from perceptron_lab.engine.workers import run_short_tasks
 from perceptron_lab.output import progress
-from perceptron_lab.output.labels import layers_label
 from perceptron_lab.output.result import Figures, Result
-from perceptron_lab.output.statistics import mean_interval
-from perceptron_lab.output.wording import count
 from perceptron_lab.tables.answers import answers, labels
 from perceptron_lab.tables.fitting import FEWEST_IN_CLASS, Learner, has_two_classes, original_rows
 from perceptron_lab.tables.model import TableModel
-from perceptron_lab.tables.scores import errors, losses, scores
+from perceptron_lab.tables.scores import scores
 
 from . import figures as draw
+from . import findings
 from .settings import FitTable
 
 PARTS = 5
 FEWEST_ROWS = 10
+
+
+class Refit(NamedTuple):
+    """The fit to all rows."""
+
+    model: TableModel
+    chosen: dict[str, float]
+    strays: np.ndarray
 
 
 def run(settings: FitTable) -> Result:
@@ -42,7 +48,7 @@ def run(settings: FitTable) -> Result:
         settings.weight_decay,
         settings.seed,
     )
-    rows, outputs, (model, chosen) = _tested_and_refitted(examples, learner, settings)
+    rows, outputs, (model, chosen, strays) = _tested_and_refitted(examples, learner, settings)
 
     held_out = answers(outputs["network"], classes)
     held_out.insert(0, "target", labels(classes)[y[rows]] if classes else y[rows])
@@ -63,8 +69,9 @@ def run(settings: FitTable) -> Result:
         },
         findings={
             "read": examples.describe(),
-            **_verdicts(outputs, y[rows], examples),
-            "saved": _saved(settings, len(y), **chosen),
+            **findings.verdicts(outputs, y[rows], examples),
+            **findings.on_strays(examples, strays, rows, outputs["network"]),
+            "saved": findings.saved(settings, len(y), strays.sum(), **chosen),
         },
         tables={
             "scores": pd.DataFrame(by_model).T.rename_axis("model").reset_index(),
@@ -104,7 +111,7 @@ def _examples(settings: FitTable) -> Examples:
 
 def _tested_and_refitted(
     examples: Examples, learner: Learner, settings: FitTable
-) -> tuple[np.ndarray, dict[str, np.ndarray], tuple[TableModel, dict[str, float]]]:
+) -> tuple[np.ndarray, dict[str, np.ndarray], Refit]:
     """The held-out rows, each model's outputs for them, and the model of all rows."""
     splits = list(learner.splits(examples.targets, original_rows(examples), PARTS))
     first, *others = (partial(_outputs, examples, learner, *split) for split in splits)
@@ -125,17 +132,16 @@ def _outputs(
     """Of each model for the `test` rows, which not even the encoding has seen."""
     encoding, y = Encoding.fit(examples.values.iloc[fit]), examples.targets[fit]
     X, X_test = (encoding.matrix(examples.values.iloc[rows]) for rows in (fit, test))
+    usual = ~learner.strays(X, y)  # as the network has it
     estimators = {
         "network": learner.fit(X, y),
-        "linear model": learner.fit_linear(X, y),
-        "largest class" if learner.classes else "mean": learner.fit_constant(X, y),
+        "linear model": learner.fit_linear(X[usual], y[usual]),
+        "largest class" if learner.classes else "mean": learner.fit_constant(X[usual], y[usual]),
     }
     return {name: learner.outputs(estimator, X_test) for name, estimator in estimators.items()}
 
 
-def _refitted(
-    examples: Examples, learner: Learner, settings: FitTable
-) -> tuple[TableModel, dict[str, float]]:
+def _refitted(examples: Examples, learner: Learner, settings: FitTable) -> Refit:
     encoding = Encoding.fit(examples.values)
     X, y = encoding.matrix(examples.values), examples.targets
     fitted = learner.fit(X, y)
@@ -150,53 +156,4 @@ def _refitted(
         fitted.fences_,
     )
     decay = fitted.alpha_ / learner.alpha_per_decay(len(y))
-    return model, {"weight_decay": decay, "epochs": fitted.n_iter_}
-
-
-def _verdicts(outputs: dict[str, np.ndarray], y: np.ndarray, examples: Examples) -> dict[str, str]:
-    """A model is called better only if the 95% interval of the rows' differences says so."""
-    network, linear, constant = outputs.values()
-    classes = examples.classes
-
-    def score(each: np.ndarray) -> str:
-        error = errors(each, y).mean()
-        return f"{error:.1%} errors" if classes else f"an RMSE of {np.sqrt(error):,.4g}"
-
-    def standing(other: np.ndarray, powers: tuple[float, ...] = (1, 0.5)) -> str:
-        ours, theirs = errors(network, y), errors(other, y)
-        # One far row can hide a clear gain in the squared errors, but not in the absolute ones.
-        gains = [mean_interval(theirs**power - ours**power) for power in powers]
-        if ours.mean() < theirs.mean():
-            return "better" if any(gain.low > 0 for gain in gains) else "no better"
-        return "worse" if any(gain.high < 0 for gain in gains) else "no better"
-
-    def verdict(other: np.ndarray, name: str, word: str) -> str:
-        reason = ", judged by the absolute errors" * (word != standing(other, (1,)))
-        return f"It is {word} than {name} ({score(other)}){reason}."
-
-    against_constant, against_linear = standing(constant), standing(linear)
-    usual = f"largest class, {classes[np.bincount(y).argmax()]}" if classes else "mean"
-    test = f"On {len(y):,} rows"
-    if len(y) == len(examples.targets):
-        test += ", each held out of one of five fits,"
-    else:
-        test += " that were held out,"
-    findings = {
-        "test": f"{test} the network has {score(network)}.",
-        "baseline": verdict(constant, f"the {usual}", against_constant),
-        "linear": verdict(linear, "a linear model", against_linear),
-    }
-    if "no better" in (against_constant, against_linear):
-        findings["chance"] = "“No better” means that chance can explain any difference."
-    knows_the_odds = mean_interval(losses(constant, y) - losses(network, y)).low > 0
-    if classes and against_constant != "better" and knows_the_odds:
-        findings["baseline"] += " Its probabilities do tell the classes apart: rank rows by them."
-    return findings
-
-
-def _saved(settings: FitTable, rows: int, weight_decay: float, epochs: float) -> str:
-    return (
-        f"The model for predict was then fitted to all {rows:,} rows: hidden layers "
-        f"{layers_label(settings.layers)}, weight decay {weight_decay:.2g}, "
-        f"{count(epochs, 'epoch')}."
-    )
+    return Refit(model, {"weight_decay": decay, "epochs": fitted.n_iter_}, learner.strays(X, y))

@@ -153,6 +153,24 @@ def test_a_stray_value_in_the_row_of_the_largest_target_is_tamed(scale, stray):
     assert MLPRegressor(random_state=0).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.9
 
 
+@pytest.mark.parametrize("typos", [[5], [5, 50, 150]])
+def test_a_few_mistyped_targets_do_no_harm(typos):
+    X = np.random.default_rng(0).uniform(size=(900, 4))
+    y = 10 + np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2]
+    y[typos] *= 100
+    assert MLPRegressor(random_state=0).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.95
+
+
+def test_rare_large_targets_that_recur_or_have_a_cause_are_learnt():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(2000, 3)), rng.normal(size=2000)
+    jackpots = y + 1000 * (np.arange(2000) < 20)
+    model = MLPRegressor(random_state=0).fit(X, jackpots)
+    assert model.predict(X).mean() > jackpots.mean() / 2
+    X[:, 0] = np.arange(2000) < 4
+    assert MLPRegressor(random_state=0).fit(X, y + 500 * X[:, 0]).predict(X[:1]) > 300
+
+
 def test_a_whole_row_of_codes_is_left_out():
     table = np.random.default_rng(0).normal(size=(600, 4))
     table[:, 3] = table[:, 0] - table[:, 1]

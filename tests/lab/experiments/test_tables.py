@@ -10,7 +10,7 @@ from sklearn import metrics
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import perceptron_lab as lab
-from perceptron_lab.experiments.fit_table.run import _verdicts
+from perceptron_lab.experiments.fit_table.findings import verdicts
 
 DATA = Path(__file__).parents[2] / "data"
 QUICK = {"layers": 16, "weight_decay": 0.001, "epochs": 60}
@@ -113,7 +113,7 @@ def test_a_verdict_that_the_rmse_does_not_show_names_its_ground():
     y, errors = np.zeros(200), {"network": 2.0, "linear model": 1.0, "mean": 900.0}
     outputs = {name: np.full((200, 1), error) for name, error in errors.items()}
     outputs["network"][0], outputs["linear model"][0] = 1001, 1000
-    findings = _verdicts(outputs, y, SimpleNamespace(classes=(), targets=y))
+    findings = verdicts(outputs, y, SimpleNamespace(classes=(), targets=y))
     assert findings["linear"].endswith("(an RMSE of 70.72), judged by the absolute errors.")
     assert findings["baseline"] == "It is better than the mean (an RMSE of 900)."
 
@@ -222,6 +222,21 @@ def test_the_saved_model_treats_a_wild_input_as_its_training_did(tmp_path):
     new = pd.DataFrame({"a": [700, frame["a"][2:].max(), 5], "b": 0})
     wild, edge, beyond = lab.predict(run, new).tables["predictions"]["prediction"]
     assert wild == pytest.approx(edge) != beyond
+
+
+def test_a_mistyped_target_is_scored_and_named_but_not_trained_on():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    frame["price"] = 20 + frame["a"] * frame["b"]
+    frame.loc[7, "price"] = 2150
+    result = lab.fit_table(frame, target="price")
+    held_out = result.tables["held_out"].set_index("row")
+    typo = held_out["target"].idxmax()
+    others = held_out.drop(typo)
+    rmse = np.sqrt(np.mean((others["target"] - others["prediction"]) ** 2))
+    assert len(held_out) == 300 and rmse < 0.3
+    assert f"2,150 in row {typo}." in result.findings["strays"]
+    assert f"the RMSE is {rmse:.4g}." in result.findings["strays"]
+    assert "all 299 other rows" in result.findings["saved"]
 
 
 def test_copies_of_a_row_do_not_give_its_answer_away():
