@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 lazy import pandas as pd
 
@@ -26,10 +26,14 @@ class Reading:
         Words, Flag("the codes for a missing value, or none (default: far outliers such as -999)")
     ] = None
     where: Annotated[Words, Flag("COLUMN=VALUE: read only the rows that hold this value")] = None
+    decimal: Annotated[
+        Literal["point", "comma"] | None,
+        Flag("the decimal mark, where 1,234 could mean two things"),
+    ] = None
 
     def read_table(self, source: Path | pd.DataFrame, wanted: str | None = None) -> Table:
         """`wanted` is a column that the table must have: it may tell which sheet is meant."""
-        return read_table(source, self.sheet, self.missing, self.where, wanted)
+        return read_table(source, self.sheet, self.missing, self.where, wanted, self.decimal)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,15 +60,15 @@ class SeriesReading(Reading):
         Flag("the columns that give the time, or none; COLUMN=dmy, mdy or ymd orders its dates"),
     ] = None
 
-    def read_series(self, path: Path, usual: str | None = None, usual_order: str = "") -> Series:
-        """The usual column and order of dates apply if none is asked for, and the file allows."""
+    def read_series(self, path: Path, earlier: Series | None = None) -> Series:
+        """`earlier` is a series that the file may continue."""
         return read_series(
             path,
             self.column,
-            usual,
-            usual_order,
+            earlier,
             time=self.time,
             sheet=self.sheet,
             missing=self.missing,
             where=self.where,
+            decimal=self.decimal,
         )

@@ -32,7 +32,9 @@ def time_down_the_rows(table: Table) -> Table:
     if len(times) >= FEWEST_TIMES:
         return _turned(table, times)
     if len(table.cells) == 1 and len(names) >= FEWEST_TIMES and all(map(is_unnamed, names)):
-        return Table(_column(table.cells.to_numpy()[0], "column 1"), table.separator)
+        return Table(
+            _column(table.cells.to_numpy()[0], "column 1"), table.separator, decimal=table.decimal
+        )
     return table
 
 

@@ -22,6 +22,7 @@ from .cells import (
     refuse,
 )
 from .columns import COUNTER_WORDS, DATE_WORDS, has_word, part_named, words_of
+from .marks import Habits
 from .numbers import numbers, units_of, without_codes
 from .table_file import Table, is_unnamed
 
@@ -138,7 +139,7 @@ def _unit(cells: pd.Series) -> str:
     return next(iter(units_of(cells.head(SAMPLE)).dropna()), "")
 
 
-def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, separator: str) -> None:
+def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, habits: Habits) -> None:
     """Many files leave a unit out. But a spreadsheet stores 27% as 0.27, and may save 27.000."""
     (low, high), unit, is_known = each.usual, _unit(cells), ~np.isnan(values)
     if not is_known.any():
@@ -151,10 +152,19 @@ def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, separator: s
         is_other_scale = "%" in (unit, each.unit) and (are_fractions or not low <= middle <= high)
         if (unit and each.unit) or is_other_scale:
             refuse(cells, is_known, f"has another unit than the fit, which saw {span}")
-    if separator in (";", "\t") and size < 1000 and usual_size > 100 * size:
-        has_mark = cells.map(bare_number).str.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}")
+    if (
+        not habits.given
+        and habits.separator in (";", "\t")
+        and size < 1000
+        and usual_size > 100 * size
+    ):
+        has_mark = cells.map(bare_number).str.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}")
         if has_mark[is_known].all():
-            refuse(cells, has_mark, f"may hold a thousands mark, as the fit saw {span}: remove it")
+            refuse(
+                cells,
+                has_mark,
+                f"may hold a thousands mark, as the fit saw {span}: give --decimal point or comma",
+            )
 
 
 def read_inputs(
@@ -178,11 +188,11 @@ def read_inputs(
                 f"{is_word.idxmax()} counts as empty ({is_word.sum():,} of {len(cells):,} cells)."
             )
             cells = cells.mask(is_word, "")
-            values = numbers(cells, table.habits).to_numpy()
+            values = numbers(cells, table.habits, each.usual).to_numpy()
         else:
-            values = table.numbers(str(found[each.name])).to_numpy()
+            values = table.numbers(str(found[each.name]), each.usual).to_numpy()
         if each.usual:
-            _check_scale(each, cells, values, table.separator)
+            _check_scale(each, cells, values, table.habits)
         columns[each.name], on_codes = without_codes(values, missing, each.name, each.usual)
         notes += on_codes
     return pd.DataFrame(columns, table.cells.index), notes

@@ -1,12 +1,12 @@
 """A column of text as numbers, and the numbers that only stand for "missing"."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .cells import DECIMAL_COMMA, DECIMAL_POINT, SIGNS, UNIT, bare_number, is_missing, refuse
+from .marks import Habits, decimal_mark, point_is_in_doubt
 
 LARGEST = 1e50
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(5)]
@@ -14,29 +14,17 @@ FILL_VALUES = [8888, 7777, 32767, 32768, 65535, 1e20, 1e30, 9.96921e36]
 CODES = np.array([-9, -9.9, -9.99, *(sign * c for c in NINES + FILL_VALUES for sign in (1, -1))])
 
 
-class Habits(NamedTuple):
-    """Of a whole file. They settle a column that could be read in two ways."""
+def numbers(cells: pd.Series, habits: Habits, usual: Sequence[float] = ()) -> pd.Series:
+    """Floats, with NaN for a gap. The whole column decides whether the decimal mark is a comma.
 
-    separator: str
-    has_decimal_commas: bool
-
-
-def habits_of(columns: pd.DataFrame, separator: str) -> Habits:
-    cells = pd.Series(columns.head(50).to_numpy().ravel(), dtype=object)
-    return Habits(separator, bool(cells.str.contains(r"\d,(?:\d\d?|-)(?![\d,])").any()))
-
-
-def numbers(cells: pd.Series, habits: Habits) -> pd.Series:
-    """Floats, with NaN for a gap. The whole column decides whether the decimal mark is a comma."""
+    `usual` is the range that a fit saw in this column.
+    """
     is_plain = pd.to_numeric(cells, errors="coerce").notna()
     has_other_spellings = not is_missing(cells[~is_plain]).all()
-    point_may_mark_thousands = habits.has_decimal_commas or (
-        habits.separator in (";", "\t") and cells.head(100).str.match(r"\d{3}$").any()
-    )
-    if has_other_spellings or point_may_mark_thousands:
+    if has_other_spellings or point_is_in_doubt(cells[is_plain], habits, usual):
         spellings = cells.drop_duplicates()
         spellings = spellings[~is_missing(spellings)]
-        values = cells.map(_spelled(spellings, habits).set_axis(spellings)).astype(float)
+        values = cells.map(_spelled(spellings, habits, usual).set_axis(spellings)).astype(float)
     else:  # `to_numeric` may be off in the last digit, and `float` is not
         values = cells.where(is_plain).astype(float)
     if (values.abs() > LARGEST).any():
@@ -50,7 +38,7 @@ def units_of(cells: pd.Series) -> pd.Series:
     return units.str.lower().str.replace(r"(?<=\w\w)s$", "", regex=True)
 
 
-def _spelled(cells: pd.Series, habits: Habits) -> pd.Series:
+def _spelled(cells: pd.Series, habits: Habits, usual: Sequence[float]) -> pd.Series:
     units = units_of(cells)
     if units.nunique() > 1:
         refuse(
@@ -65,29 +53,12 @@ def _spelled(cells: pd.Series, habits: Habits) -> pd.Series:
     by_point, by_comma = (text.str.fullmatch(p) for p in (DECIMAL_POINT, DECIMAL_COMMA))
     comma = by_comma.sum() > by_point.sum()
     if by_point.all() and by_comma.all():
-        comma = _has_decimal_comma(cells, habits)
+        comma = decimal_mark(cells, text, habits, usual) == "comma"
     if not (valid := by_comma if comma else by_point).all():
         refuse(cells, ~valid, "is not a number. If it stands for a gap, name it with --missing")
     if comma:
         return text.str.replace(".", "").str.replace(",", ".").astype(float)
     return text.str.replace(",", "").astype(float)
-
-
-def _has_decimal_comma(cells: pd.Series, habits: Habits) -> bool:
-    """For a column in which every mark has three digits after it, as in 1,234."""
-    marked, has_comma = cells.str.contains("[.,]"), cells.str.contains(",").any()
-    if not marked.any() or cells.str.contains("[$£¥₹]").any():
-        return False
-    if habits.has_decimal_commas:
-        return True
-    # Decimals would be on all cells, or would vary in number. The habits of the file must agree.
-    cells_suggest_thousands = not marked.all()
-    habits_suggest_thousands = (
-        habits.separator != ";" if has_comma else cells.str.contains("€").any()
-    )
-    if cells_suggest_thousands != habits_suggest_thousands:
-        refuse(cells, marked, "may hold a decimal mark or a thousands mark: remove the latter")
-    return bool(has_comma != cells_suggest_thousands)
 
 
 def given_codes(missing: Sequence[str]) -> list[float]:

@@ -15,6 +15,7 @@ from .cells import YEAR_IN_TEXT, listing, sample
 from .clock import Clock, time_in_words
 from .columns import looks_like_time, part_named, time_candidates, values_column
 from .grid import MAX_LENGTH, ORDERS, Grid, RepeatedTimeError, best_grid
+from .marks import Decimal
 from .numbers import without_codes
 from .table_file import Table, is_unnamed, read_table
 from .time_axis import asked_for, time_readings
@@ -56,18 +57,20 @@ class Series(NamedTuple):
 def read_series(
     source: Path | pd.DataFrame,
     column: str | None = None,
-    usual: str | None = None,
-    usual_order: str = "",
+    earlier: Series | None = None,
     *,
     time: Sequence[str] | None = None,
     sheet: str | None = None,
     missing: Sequence[str] | None = None,
     where: Sequence[str] | None = None,
+    decimal: Decimal | None = None,
 ) -> Series:
-    """`usual` is the column to take if none is asked for and the file has it. Likewise
-    `usual_order`, if the dates can be read in it.
+    """`earlier` is a series that the file may continue. Its name, the order of its dates and the
+    size of its values settle what the file leaves open.
     """
-    table = read_table(source, sheet, missing, where, wanted=column or usual)
+    usual, usual_order = (earlier.name, earlier.order) if earlier else (None, "")
+    sizes = (np.nanmin(earlier.values), np.nanmax(earlier.values)) if earlier else ()
+    table = read_table(source, sheet, missing, where, column or usual, decimal)
     if len(table.cells) > MAX_LENGTH:
         raise InputError(f"the table has more than the limit of {MAX_LENGTH:,} rows")
     if not (column and (table.find(column) or column.isdecimal())):
@@ -84,7 +87,7 @@ def read_series(
     if asked:
         candidates.append(asked)
 
-    values, on_codes = without_codes(table.numbers(name).to_numpy(), missing, name)
+    values, on_codes = without_codes(table.numbers(name, sizes).to_numpy(), missing, name)
     if candidates:
         columns, grid = _on_the_one_axis(table, candidates, order, usual_order, values, name)
         series = Series(grid.values, grid.clock, order=grid.times.order)

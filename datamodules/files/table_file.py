@@ -17,7 +17,8 @@ from . import totals
 from .cells import SAMPLE, Kind, as_saved_again, folded, kind_of, listing, looks_like
 from .header import column_names
 from .layout import Layout, find_layout
-from .numbers import Habits, habits_of, numbers
+from .marks import Decimal, Habits, habits_of
+from .numbers import numbers
 from .sheet import Sheet
 from .text_file import read_text
 from .workbook import read_workbook
@@ -36,8 +37,10 @@ class Table:
     """From a header of several rows: a folded name, and the column that it stands over."""
     notes: tuple[str, ...] = ()
     """Sentences on what was read and what was passed over."""
+    decimal: Decimal | None = None
+    """The user's word on numbers such as 1,234."""
     kinds: dict[str, Kind] = field(init=False)
-    _numbers: dict[str, pd.Series] = field(init=False, default_factory=dict)
+    _numbers: dict[tuple[object, ...], pd.Series] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kinds", {name: kind_of(self.cells[name]) for name in self.cells})
@@ -68,14 +71,15 @@ class Table:
         ]
         return list(dict.fromkeys(self.column(word.strip(), flag) for word in words))
 
-    def numbers(self, name: str) -> pd.Series:
-        if name not in self._numbers:
-            self._numbers[name] = numbers(self.cells[name], self.habits)
-        return self._numbers[name]
+    def numbers(self, name: str, usual: Sequence[float] = ()) -> pd.Series:
+        if (key := (name, *usual)) not in self._numbers:
+            self._numbers[key] = numbers(self.cells[name], self.habits, usual)
+        return self._numbers[key]
 
     @cached_property
     def habits(self) -> Habits:
-        return habits_of(self.cells[self.of_kind("number")], self.separator)
+        amounts, dates = (self.cells[self.of_kind(kind)] for kind in ("number", "date"))
+        return habits_of(amounts, dates, self.separator, self.decimal)
 
     def noting(self, note: str, **changes: object) -> Table:
         return replace(self, notes=(*self.notes, note), **changes)  # type: ignore[arg-type]
@@ -91,12 +95,15 @@ def read_table(
     missing: Sequence[str] | None = None,
     where: Sequence[str] | None = None,
     wanted: str | None = None,
+    decimal: Decimal | None = None,
 ) -> Table:
     """`wanted` is a column that the caller will ask for: it may tell which sheet is meant."""
     if isinstance(source, pd.DataFrame):
         table = _from_frame(source)
     else:
         table = _from_sheet(_read_sheet(source, sheet, wanted), source, _words(missing))
+    if decimal:
+        table = replace(table, decimal=decimal)
     for condition in where or ():
         table = _select(table, condition)
     if words := _words(missing):

@@ -5,6 +5,8 @@ from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.files.cells import folded
 from perceptron_lab.datamodules.series import Series
@@ -19,6 +21,8 @@ from perceptron_lab.settings import option
 from .settings import Forecast
 
 READING_FLAGS = [item.name for item in fields(SeriesReading)]
+OTHER_UNIT = 50
+"""Units differ by a hundred or a thousand, and a series may halve or double besides."""
 
 
 def run(settings: Forecast) -> Result:
@@ -27,6 +31,8 @@ def run(settings: Forecast) -> Result:
         series = _read(model, settings.data, settings)
         is_same = _same_name(model.series, series) and _same_rows(model, settings)
         whole = joined(model.series, series) if is_same else series
+        if whole is not series:
+            _check_unit(model.series, series, settings.data)
         kept = _kept(model.series, series, whole) if is_same else ""
         model, findings = updated(model, whole), {"read": series.describe() + kept}
     elif given := [name for name in READING_FLAGS if getattr(settings, name) is not None]:
@@ -53,6 +59,21 @@ def run(settings: Forecast) -> Result:
     )
 
 
+def _check_unit(old: Series, new: Series, file: Path) -> None:
+    """Joined to the old values, a fraction for a percentage would pass for a collapse."""
+    before, now = (np.abs(s.values[np.abs(s.values) > 0]) for s in (old, new))
+    if not (len(before) and len(now)):
+        return
+    ratio = np.median(now[:RECENT]) / np.median(before[-RECENT:])
+    is_unheard_of = now.max() < before.min() or now.min() > before.max()
+    if is_unheard_of and max(ratio, 1 / ratio) > OTHER_UNIT:
+        raise InputError(
+            f"{file} seems to be in another unit: its values are about {np.median(now):,.4g}, and "
+            f"the fit's last about {np.median(before[-RECENT:]):,.4g}. If they are right, "
+            "run fit-series on the whole series"
+        )
+
+
 def _kept(old: Series, new: Series, whole: Series) -> str:
     """What the fit's series adds to the file, and what of it is left out."""
     others, unused = len(whole.values) - len(new.values), len(old.values) - len(whole.values)
@@ -67,7 +88,8 @@ def _read(model: Model, file: Path, settings: Forecast) -> Series:
     stored = {name: value for name, value in model.options.items() if name in READING_FLAGS}
     reading = replace(settings, **{k: v for k, v in stored.items() if getattr(settings, k) is None})
     old = model.series
-    new = reading.read_series(file, old.name, model.options.get("date_order", "")).trimmed()
+    new = reading.read_series(file, old._replace(order=model.options.get("date_order", "")))
+    new = new.trimmed()
     if len(new.values) == 1 or not old.clock.same_step(new.clock):
         new = on_clock_of(old, new)
     if len(new.values) > 1 and not old.clock.same_step(new.clock):

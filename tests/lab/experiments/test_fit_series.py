@@ -161,3 +161,20 @@ def test_corrections_alone_keep_the_end_and_an_older_file_says_what_it_leaves_ou
     older = continued(sales[:100])
     assert older.tables["forecast"]["time"][0] == days[100]
     assert "without the fit's last 20 steps" in older.findings["read"]
+
+
+def test_newer_values_in_another_spelling_join_and_in_another_unit_are_refused(tmp_path):
+    days = pd.date_range("2024-01-01", "2024-02-29")
+    values = np.random.default_rng(0).integers(10_000, 11_000, len(days))
+    pd.DataFrame({"date": days, "visits": values}).to_csv(tmp_path / "old.csv", index=False)
+    run = lab.fit_series(tmp_path / "old.csv", seeds=2, out=tmp_path / "run").folder
+
+    def forecast(*cells):
+        rows = [f"2024-03-0{day};{cell}" for day, cell in enumerate(cells, start=1)]
+        (tmp_path / "new.csv").write_text("\n".join(["date;visits", *rows]))
+        return lab.forecast(run, data=tmp_path / "new.csv").tables["forecast"]
+
+    pd.testing.assert_frame_equal(forecast("10.030", "10.450"), forecast(10_030, 10_450))
+    assert len(forecast(1000, 0))
+    with pytest.raises(lab.InputError, match="another unit"):
+        forecast(100.3, 104.5)

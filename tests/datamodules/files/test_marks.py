@@ -1,0 +1,58 @@
+"""Numbers such as 1,234 and 1.234, which mean two things."""
+
+import pytest
+
+from perceptron_lab import InputError
+from perceptron_lab.datamodules.files.inputs import Input, read_inputs
+from perceptron_lab.datamodules.files.table_file import read_table
+
+
+@pytest.fixture
+def table(tmp_path):
+    def read(rows, **flags):
+        header = "a;v" if ";" in rows[0] else "a,v"
+        (tmp_path / "t.csv").write_text("\n".join([header, *rows]))
+        return read_table(tmp_path / "t.csv", **flags)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("rows", "values"),
+    [
+        (['01/12/2024,"10,030"', '01/13/2024,"10,450"'], [10_030, 10_450]),
+        (['5.67,"63,219"', '4.1,"20,500"'], [63_219, 20_500]),
+        (["01.01.2024;10.030", "02.01.2024;0"], [10_030, 0]),
+        (["01.01.2024,10.030", "02.01.2024,10.450"], [10.03, 10.45]),
+        (["2024-01-01;10.030", "2024-01-02;10.450"], [10.03, 10.45]),
+        (["01.01.2024;10,030", "02.01.2024;10,450"], [10.03, 10.45]),
+        (["x,10.030", "y,0", "z,999"], [10.03, 0, 999]),
+        (["0.5,10.030", "0.7,250"], [10.03, 250]),
+        (['"1,2",5.671', '"1,2,4",5.102', "3,4.000"], [5.671, 5.102, 4]),
+    ],
+)
+def test_the_rest_of_the_file_settles_a_mark(table, rows, values):
+    assert table(rows).numbers("v").tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("rows", "thousands"),
+    [
+        (["01.01.2024;10.030", "02.01.2024;10.450"], "comma"),
+        (["2024-01-01,10.030", "2024-01-02,910"], "comma"),
+        (['2024-01-01,"10,030"', '2024-01-02,"10,450"'], "point"),
+    ],
+)
+def test_a_mark_in_doubt_is_refused_until_the_flag_chooses(table, rows, thousands):
+    with pytest.raises(InputError, match="--decimal point or --decimal comma"):
+        table(rows).numbers("v")
+    for mark in "point", "comma":
+        first = table(rows, decimal=mark).numbers("v").iloc[0]
+        assert first == (10_030 if mark == thousands else 10.03)
+
+
+@pytest.mark.parametrize("row", ["42;63,219", "42,63.219", '42,"63,219"', "42;63.219"])
+@pytest.mark.parametrize(("usual", "value"), [([20_000, 90_000], 63_219), ([20, 90], 63.219)])
+def test_the_range_of_a_fit_settles_a_mark(table, row, usual, value):
+    values, _ = read_inputs(table([row] * 2), [Input("v", "number", usual=usual)], None)
+    assert values["v"].tolist() == [value] * 2
