@@ -14,9 +14,9 @@ from .numbers import numbers
 from .table_file import Table, is_unnamed
 
 PART_NAMES = {
-    "year": "year|yr|yy|yyyy|jahr|année|annee|año|anno|jaar|年",
+    "year": "year|yr|yy|yyyy|jahr|année|annee|año|ano|anno|jaar|年",
     "quarter": "quarter|qtr|q|quartal|trimestre",
-    "month": "month|mon|mo|monat|mois|mes|mese|maand|月",
+    "month": "month|mon|mo|monat|mois|mes|mês|mese|maand|月",
     "week": "week|wk|kw|woche|semaine|semana",
     "day": "day|dy|dd|doy|day of year|tag|jour|día|dia|giorno|dag|日",
     "hour": "hour|hr|hh|hour ending|stunde|heure|hora|time|uhrzeit",
@@ -119,7 +119,7 @@ def _with_finer_parts(
     if cells.str[10:].nunique() > 1 and cells.str.contains(r"\d:\d\d").any():
         return chosen  # it has its own times of day
     if part == "day" and clocks:
-        return [*chosen, clocks[0]]
+        return chosen if _is_measured(table, clocks[0], chosen) else [*chosen, clocks[0]]
     # Without names, as in "2010 1 300.03", the next column counts while the times repeat.
     following = names[names.index(chosen[-1]) + 1 :][:1]
     unnamed = [n for n in following if is_unnamed(n) or folded(n) == "mm"]
@@ -136,6 +136,13 @@ def _with_finer_parts(
     return chosen
 
 
+def _is_measured(table: Table, clock: str, day: list[str]) -> bool:
+    """With one row a day, a time of day that varies is data, as a bedtime or a duration is."""
+    rows = table.cells.head(SAMPLE)
+    is_daily = len(rows) > 3 and not rows.duplicated(day).any()
+    return is_daily and rows[clock].nunique() > 1 and not (part_named(clock) or is_unnamed(clock))
+
+
 def is_counter(table: Table, name: str) -> bool:
     """A year or an index. A steadily growing quantity is not one, nor is a temperature named T."""
     if table.kinds[name] != "number":
@@ -147,10 +154,10 @@ def is_counter(table: Table, name: str) -> bool:
     may_be_one = is_named or has_word(name, COUNTER_WORDS) or name == table.of_kind("number")[0]
     cells = table.cells[name].head(SAMPLE)
     cells = cells[cells.map(looks_like).astype(bool)]
+    if len(cells) >= 3 and (may_be_one or len(cells.iloc[0]) >= 8) and is_compact_date(cells):
+        return True
     if not may_be_one or len(cells) < 3:
         return bool(is_named and len(cells))
-    if is_compact_date(cells):
-        return True
     try:
         steps = np.diff(numbers(cells, table.habits))
     except InputError:  # a column's faults matter only if it is used

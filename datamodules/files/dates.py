@@ -54,8 +54,10 @@ def date_readings(cells: pd.Series, order: str | None = None) -> list[Times]:
             f"the year is missing from dates such as {spellings[0]!r} in column {cells.name}: "
             "add it, or give --time none to take the rows as equal steps"
         )
+    padded = plain.str.replace(r"^(\d \d\d)$", r"0\1", regex=True)  # 1-01 to 3-12 count years
     by_order = {
-        name: _parsed(plain, FORMATS[name] + IN_ANY_ORDER)[codes] + time_of_day
+        name: _parsed(padded if name == "ymd" else plain, FORMATS[name] + IN_ANY_ORDER)[codes]
+        + time_of_day
         for name in ([order] if order else FORMATS)
     }
     # An order that keeps the rows in sequence is the one meant, even if a mistyped date fails it.
@@ -77,6 +79,32 @@ def _is_sorted(times: pd.DatetimeIndex) -> bool:
     """Oldest or newest first, but for a few rows, such as those of a change of the clocks."""
     rising = np.mean(times[1:] >= times[:-1]) if len(times) > 1 else 1
     return bool(max(rising, 1 - rising) > 0.99)
+
+
+def unscrambled(times: Times, name: str) -> Times:
+    """A spreadsheet of another country swaps day and month wherever it can, and leaves the rest."""
+    local = times.local
+    if len(local) <= 12 or times.utc is not None:
+        return times
+    is_only_january = (local.month == 1).all() and local.day.max() <= 12 and np.ptp(local.year) > 0
+    if _in_sequence(local) and not (is_only_january and np.ptp(local.day) > 0):
+        return times
+    parts = pd.DataFrame({"year": local.year, "month": local.day.where(local.day <= 12)})
+    swapped = pd.DatetimeIndex(pd.to_datetime(parts.assign(day=local.month), errors="coerce"))
+    swapped = (swapped + (local - local.normalize())).where(local.day <= 12, local)
+    if _in_sequence(swapped):
+        return Times(swapped, order="swapped")
+    by_day = 12 * local.day + local.month
+    if np.ptp(local.year) == 0 and set(np.diff(by_day)) in ({1}, {-1}):
+        raise InputError(
+            f"the dates in column {name} run by month, within one year: a spreadsheet seems to "
+            f"have taken {local[0]:%b-%d} for a day. Write the years in full"
+        )
+    return times
+
+
+def _in_sequence(times: pd.DatetimeIndex) -> bool:
+    return times.is_monotonic_increasing or times.is_monotonic_decreasing
 
 
 def _in_format(cells: pd.Series, form: str) -> Times:

@@ -16,6 +16,7 @@ from .zones import summer_time_readings, zone_name
 
 MAX_LENGTH = 5_000_000
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ORDERS["swapped"] = "with day and month swapped back, since only that puts the rows in sequence"
 
 
 class Times(NamedTuple):

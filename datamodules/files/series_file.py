@@ -119,15 +119,14 @@ def _on_other_columns(table: Table, values: str, times: list[str]) -> list[str]:
 
 
 def _check_oldest_first(table: Table) -> None:
-    """Times in an unknown form still show their years."""
+    """Times in an unknown form still show their years, or a count such as Week 60."""
     for name in table.of_kind("text"):
         cells = sample(table.cells[name])
-        years = cells.str.extract(f"({YEAR_IN_TEXT})")[0].astype(float)
-        if (
-            years.is_monotonic_decreasing
-            and years.nunique() > 1
-            and cells.nunique() > len(cells) / 2
-        ):
+        counts = cells.str.extract(f"({YEAR_IN_TEXT})")[0].astype(float)
+        if counts.isna().all() and looks_like_time(table, name):
+            counts = cells.str.extract(r"^\D*([0-9]{1,9})$")[0].astype(float)
+        falls = counts.is_monotonic_decreasing and counts.nunique() > 1
+        if falls and cells.nunique() > len(cells) / 2:
             raise InputError(
                 f"column {name} runs back in time, in a form that is not known, such as "
                 f"{cells.iloc[0][:40]!r}: put the oldest row first, or give --time none if it is"

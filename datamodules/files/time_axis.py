@@ -20,7 +20,7 @@ from .columns import (
     part_named,
     part_numbers,
 )
-from .dates import NOT_A_DATE, date_readings, full_years, times_of_day
+from .dates import NOT_A_DATE, date_readings, full_years, times_of_day, unscrambled
 from .grid import Times
 from .month_days import ONE_DAY, ONE_MONTH
 from .table_file import Table, is_unnamed
@@ -92,7 +92,8 @@ def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
     if not order and is_time_of_day(table, name):
         return [Times(_elapsed(cells))]
     if not is_number or "%" in (order or ""):
-        return date_readings(cells if order else _with_quarters(cells), order)
+        readings = date_readings(cells if order else _with_quarters(cells), order)
+        return readings if order or readings[1:] else [unscrambled(readings[0], name)]
     if is_compact_date(cells) and not (order or has_word(name, "week")):
         return [Times(_compact_dates(cells))]
     if (spelled := _with_separators(cells, order)) is not None:

@@ -29,11 +29,22 @@ def read(tmp_path):
     return read
 
 
+def swapped(time):
+    """As an American spreadsheet stores a date that was typed day first."""
+    return f"{time:%Y-%d-%m %T}" if time.day <= 12 else f"{time:%d/%m/%Y %T}"
+
+
 GERMAN = ["Jan", "Feb", "März", "Apr", "Mai", "Juni", "Juli", "Aug", "Sept", "Okt", "Nov", "Dez"]
 HOURS, DAYS, MONTHS, QUARTERS = dates("h"), dates("D"), dates("MS"), dates("QS")
 SPANS = pd.timedelta_range(0, periods=len(VALUES), freq="30min")
 FORMS = {
     "short year first": ("date,v", "{t:%y-%m-%d},{v}", DAYS),
+    "years from 1": ("Month,v", lambda t, v: f"{t.year - 2000}-{t:%m},{v}", dates("MS", "2001")),
+    "date as a key": ("store,key,v", "7,{t:%Y%m%d},{v}", DAYS),
+    "a measured time": ("date,bedtime,v", "{t:%F},22:{t:%d},{v}", DAYS),
+    "half swapped": ("date,v", lambda t, v: f"{swapped(t)},{v}", DAYS),
+    "half swapped hours": ("date,v", lambda t, v: f"{swapped(t)},{v}", dates("h", "2021-03-11")),
+    "months, swapped": ("date,v", lambda t, v: f"{swapped(t)},{v}", MONTHS),
     "week, then year": ("week,v", "W{t:%V %G},{v}", dates("W-MON")),
     "German weeks": ("Woche;v", "KW {t:%V/%G};{v}", dates("W-MON")),
     "fiscal quarters": ("period,v", "FY{t:%y} Q{t.quarter},{v}", dates("QS", "2001")),
@@ -256,3 +267,21 @@ def test_weeks_by_another_count_and_years_in_a_remark_leave_the_rows_as_they_are
         return f"Week {i % 53 + 1} {2022 + i // 53},{'ISO 2015' if i < 9 else 'Lot 1987'},{v}"
 
     assert read(text("week,remark,v", row, range(96))).values.tolist() == VALUES.tolist()
+
+
+@pytest.mark.parametrize(
+    ("template", "times", "cause"),
+    [
+        ("2024-{t:%m-%y},{v}", dates("MS", "2015"), "taken Jan-15 for a day"),
+        ("Week {t},{v}", range(96, 0, -1), "runs back in time"),
+    ],
+)
+def test_rows_that_would_be_put_in_a_wrong_order_are_refused(read, template, times, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text("period,v", template, times))
+
+
+def test_shuffled_dates_are_not_taken_for_swapped_ones(read):
+    header, *rows = text("date,v", "{t:%F},{v}", DAYS).split("\n")
+    shuffled = np.random.default_rng(0).permutation(rows)
+    assert read("\n".join([header, *shuffled])).values.tolist() == VALUES.tolist()
