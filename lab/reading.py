@@ -9,7 +9,8 @@ lazy import pandas as pd
 from perceptron_lab.settings import Flag
 lazy from perceptron_lab.datamodules.files.examples import Examples, Task, read_examples
 lazy from perceptron_lab.datamodules.files.series_file import read_series
-lazy from perceptron_lab.datamodules.files.table_file import Table, read_table
+lazy from perceptron_lab.datamodules.files.table import Table
+lazy from perceptron_lab.datamodules.files.table_file import read_table
 lazy from perceptron_lab.datamodules.series import Series
 
 Words = tuple[str, ...] | None

@@ -11,7 +11,7 @@ from perceptron_lab.datamodules.errors import InputError
 from .cells import SAMPLE, YEAR_IN_TEXT, folded, is_missing, listing, looks_like, sample
 from .dates import month_number
 from .numbers import numbers
-from .table_file import Table, is_unnamed
+from .table import Table, is_unnamed
 
 PART_NAMES = {
     "year": "year|yr|yy|yyyy|jahr|année|annee|año|ano|anno|jaar|年",

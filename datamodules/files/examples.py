@@ -20,7 +20,7 @@ from .inputs import (
     read_inputs,
 )
 from .numbers import far_codes, without_codes
-from .table_file import Table
+from .table import Table
 
 MAX_EXAMPLES, MAX_CLASSES = 200_000, 100
 NUMBERED_CLASSES = 10

@@ -12,7 +12,7 @@ from .rows import RULE, Row
 TALLEST = 4
 """Names, groups of names, units and a rule: no header has more rows."""
 UNIT_NAME = re.compile(
-    r"(?i)[(\[].*|.*[%°$€£].*|\w{1,3}/\w{1,3}|y+-m+-d+|eur|usd|gbp|kg|[km]wh?|units?"
+    r"(?i)[(\[{].*|.*[%°$€£].*|\w{1,3}/\w{1,3}|y+-m+-d+|eur|usd|gbp|kg|[km]wh?|units?"
 )
 
 

@@ -24,11 +24,13 @@ from .cells import (
 from .columns import COUNTER_WORDS, DATE_WORDS, has_word, part_named, words_of
 from .marks import Habits
 from .numbers import numbers, units_of, without_codes
-from .table_file import Table, is_unnamed
+from .table import Table, is_unnamed
 
 FEW_VALUES = 20
 """A column with no more different values can be a category, whatever its cells look like."""
-SHORT_ANSWERS, MOST_ANSWERS = {"y": "yes", "n": "no"}, 4
+SHORT_ANSWERS = dict.fromkeys(["y", "1", "wahr", "vrai"], "yes")
+SHORT_ANSWERS |= dict.fromkeys(["n", "0", "falsch", "faux"], "no")
+MOST_ANSWERS = 4
 """Beside yes and no, a column of answers may hold two others, such as maybe."""
 ID_NAMES = r"(.* )?(id|uuid|guid)|id .*|index|idx|row|#"
 # These are identifiers only if nearly every row has its own value.
@@ -53,7 +55,7 @@ class Input(NamedTuple):
     """Its lowest and highest number, against which a new file's codes for "missing" stand out."""
     unit: str = ""
     is_answer: bool = False
-    """Its categories are yes and no, for which Y and N stand too."""
+    """Its categories are yes and no, for which Y and N, or 1 and 0, stand too."""
 
 
 def choose_inputs(
@@ -189,6 +191,9 @@ def read_inputs(
             )
             cells = cells.mask(is_word, "")
             values = numbers(cells, table.habits, each.usual).to_numpy()
+        elif list(each.usual) == [0, 1] and table.kinds[str(found[each.name])] == "text":
+            answers = categories(cells, is_answer=True).replace({"yes": "1", "no": "0"})
+            values = numbers(answers, table.habits).to_numpy()
         else:
             values = table.numbers(str(found[each.name]), each.usual).to_numpy()
         if each.usual:

@@ -61,10 +61,11 @@ def _full_rows(rows: list[Row]) -> list[int]:
 
 def _without_preamble(rows: list[Row], kinds: dict[int, Kind]) -> list[Row]:
     """Details of an export, such as "Rows, 60", end where a full row of names follows a break."""
-    typed = sum(kind in PATTERNS for kind in kinds.values())
+    in_use = {column for row in rows[len(rows) // 2 :] for column in row.cells}
+    typed = sum(kinds[column] in PATTERNS for column in in_use)
 
     def names_all(row: Row) -> bool:
-        return row.clashing == typed > 0
+        return row.clashing >= typed > 0
 
     for index in reversed(range(1, min(len(rows) // 2, LONGEST_PREAMBLE))):
         above, row = rows[:index], rows[index]

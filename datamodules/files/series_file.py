@@ -17,7 +17,8 @@ from .columns import looks_like_time, part_named, time_candidates, values_column
 from .grid import MAX_LENGTH, ORDERS, Grid, RepeatedTimeError, best_grid
 from .marks import Decimal
 from .numbers import without_codes
-from .table_file import Table, is_unnamed, read_table
+from .table import Table, is_unnamed
+from .table_file import read_table
 from .time_axis import asked_for, time_readings
 
 

@@ -1,11 +1,9 @@
-"""A user's file or DataFrame as a `Table`: named columns of text, each of a known kind."""
+"""A user's file or DataFrame as a `Table`."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,79 +12,18 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 
 from . import totals
-from .cells import SAMPLE, Kind, as_saved_again, folded, kind_of, listing, looks_like
+from .cells import SAMPLE, as_saved_again, folded, listing, looks_like
 from .header import column_names
 from .layout import Layout, find_layout
-from .marks import Decimal, Habits, habits_of
-from .numbers import numbers
+from .marks import Decimal
 from .sheet import Sheet
+from .table import Table
 from .text_file import read_text
 from .workbook import read_workbook
 
 MAX_BYTES, MAX_WORKBOOK_BYTES = 300_000_000, 50_000_000
-
-
-@dataclass(frozen=True)
-class Table:
-    cells: pd.DataFrame
-    """Stripped text. The index is the row's number in the file; empty rows are left out."""
-    separator: str = ""
-    empty_rows: Sequence[int] = ()
-    """The numbers of the empty rows between the others."""
-    other_names: Mapping[str, str] = field(default_factory=dict)
-    """From a header of several rows: a folded name, and the column that it stands over."""
-    notes: tuple[str, ...] = ()
-    """Sentences on what was read and what was passed over."""
-    decimal: Decimal | None = None
-    """The user's word on numbers such as 1,234."""
-    kinds: dict[str, Kind] = field(init=False)
-    _numbers: dict[tuple[object, ...], pd.Series] = field(init=False, default_factory=dict)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "kinds", {name: kind_of(self.cells[name]) for name in self.cells})
-
-    def of_kind(self, kind: Kind) -> list[str]:
-        return [name for name in self.kinds if self.kinds[name] == kind]
-
-    def find(self, wanted: str) -> str | None:
-        """The column with this name, in any letter case."""
-        if wanted in self.kinds:
-            return wanted
-        alike = [name for name in self.kinds if folded(name) == folded(wanted)]
-        return alike[0] if len(alike) == 1 else self.other_names.get(folded(wanted))
-
-    def column(self, wanted: str, flag: str) -> str:
-        """The column with this name, or with this number from 1."""
-        names = list(self.kinds)
-        if found := self.find(wanted):
-            return found
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-            return names[int(wanted) - 1]
-        raise InputError(f"{flag} {wanted}: no such column; the columns are {listing(names)}")
-
-    def columns(self, wanted: Sequence[str], flag: str) -> list[str]:
-        """Several columns, which may also be listed with commas."""
-        words = [
-            each for word in wanted for each in ([word] if self.find(word) else word.split(","))
-        ]
-        return list(dict.fromkeys(self.column(word.strip(), flag) for word in words))
-
-    def numbers(self, name: str, usual: Sequence[float] = ()) -> pd.Series:
-        if (key := (name, *usual)) not in self._numbers:
-            self._numbers[key] = numbers(self.cells[name], self.habits, usual)
-        return self._numbers[key]
-
-    @cached_property
-    def habits(self) -> Habits:
-        amounts, dates = (self.cells[self.of_kind(kind)] for kind in ("number", "date"))
-        return habits_of(amounts, dates, self.separator, self.decimal)
-
-    def noting(self, note: str, **changes: object) -> Table:
-        return replace(self, notes=(*self.notes, note), **changes)  # type: ignore[arg-type]
-
-
-def is_unnamed(name: str) -> bool:
-    return bool(re.fullmatch(r"column \d+|Unnamed: \d+", name))
+MOST_ASIDE = 10
+"""Rows of remarks or sums beside a table. More may be a second table."""
 
 
 def read_table(
@@ -158,6 +95,8 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
     filled = sheet.cells.to_numpy() != ""
+    if aside := _first_column_aside(filled):
+        sheet, filled = sheet._replace(cells=sheet.cells.iloc[:, :aside]), filled[:, :aside]
     is_used = filled.any(axis=1)
     used = sheet.cells.loc[is_used, filled.any(axis=0)]
     if used.empty:
@@ -177,6 +116,8 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
     times_seen = Counter(name for name, _ in above)
 
     notes = [f"The sheet is {sheet.name}."] if sheet.name else []
+    if aside:
+        notes.append(f"Passed over the few cells beyond the empty column {aside + 1}.")
     if len(layout.header) > 1:
         notes.append(
             f"Rows {layout.header[0].number} to {layout.header[-1].number} are the header."
@@ -195,6 +136,16 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
         {name: name_of[c] for name, c in above if times_seen[name] == 1 and c in name_of},
         tuple(notes),
     )
+
+
+def _first_column_aside(filled: np.ndarray) -> int | None:
+    """An empty column, beyond which stand only a few remarks or sums."""
+    counts = filled.sum(0)
+    for column in np.flatnonzero(counts == 0).tolist():
+        rows_aside = filled[:, column:].any(1).sum()
+        if 0 < rows_aside <= min(MOST_ASIDE, counts[:column].max(initial=0) / 3):
+            return column
+    return None
 
 
 def _without_repeated_header(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -224,11 +175,14 @@ def _check_width(body: pd.DataFrame, header: dict[int, str]) -> None:
     for column in body.columns[body.columns > max(header, default=body.columns[0])]:
         cells = body[column][body[column].to_numpy() != ""]
         is_rare = 2 * len(cells) < len(body)
-        digits = cells.head(SAMPLE).str.fullmatch(r"\d[\d.]*")
-        if digits.any() and (len(header) > 1 or is_rare):
+        strays = cells.head(SAMPLE).str.fullmatch(r"\d[\d.]*") & (len(header) > 1 or is_rare)
+        if is_rare and column - 1 in header:  # a category of the last column, pushed out of it
+            last = body[column - 1]
+            strays |= cells.head(SAMPLE).isin(last[last.duplicated()])
+        if strays.any():
             raise InputError(
-                f"row {digits.idxmax()} has more cells than the table has columns: "
-                "does a number in it hold the separator?"
+                f"row {strays.idxmax()} has more cells than the table has columns: "
+                "does a cell in it hold the separator, without quotation marks?"
             )
 
 

@@ -22,6 +22,8 @@ REMARK, LIKE_A_ROW = f"{MARK}#", f"{MARK}##"
 """Stand for a comment, and for one with as many cells as a row."""
 # Excel's errors, such as #N/A, and a column named # begin like a comment.
 COMMENT = rf"(?:#(?!{SPREADSHEET_ERRORS}|[,;\t\"]{{unless}})|//|```)"
+ROW_NAMES_OF_R = r'".*"\n"\d+".*[^,;|\s]\n'
+"""R numbers each row in quotation marks, and gives that column no cell in the header."""
 
 
 def read_text(path: Path) -> Sheet:
@@ -34,7 +36,10 @@ def read_text(path: Path) -> Sheet:
     comment = _comment_pattern(ends)
     lines = [line for line in ends if not comment.match(line)]
     separator = _separator(lines)
-    width = max([1, *map(len, _split(lines, separator))])
+    widths = [len(row) for row in _split(lines, separator)]
+    width = max([1, *widths])
+    if widths[:2] == [width - 1, width] and re.match(ROW_NAMES_OF_R, text):
+        text = f'""{separator}{text}'
     check_size(path, text.count("\n") + 1, width)
 
     # A comment may be wider than the table, so it becomes a row of one cell. In a quoted cell a

@@ -23,7 +23,7 @@ from .columns import (
 from .dates import NOT_A_DATE, date_readings, full_years, times_of_day, unscrambled
 from .grid import Times
 from .month_days import ONE_DAY, ONE_MONTH
-from .table_file import Table, is_unnamed
+from .table import Table, is_unnamed
 
 SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 SERIAL_DAYS = (10_000, 80_000)

@@ -52,7 +52,8 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
         # In a series that doubles, each value is the sum of the earlier ones too.
         stands_out = (np.abs(values[row]) > 2.5 * np.abs(others).max(0, initial=0)).any()
         is_clear = share > 0.5 and len(others) > 5 and stands_out and not _has_time(labels, row)
-        if is_clear or (named[row] and share >= 0.5 and len(others) > 1):
+        is_out_of_time = _has_time(labels, len(values) // 2) and not _has_time(labels, row)
+        if is_clear or (named[row] and (share >= 0.5 or is_out_of_time) and len(others) > 1):
             is_data[row] = False
     return np.flatnonzero(~is_data).tolist()
 

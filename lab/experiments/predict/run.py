@@ -8,7 +8,7 @@ import pandas as pd
 from perceptron_lab.datamodules.errors import InputError
 from perceptron_lab.datamodules.files.cells import listing
 from perceptron_lab.datamodules.files.inputs import read_inputs
-from perceptron_lab.datamodules.files.table_file import Table
+from perceptron_lab.datamodules.files.table import Table
 from perceptron_lab.output.result import Result
 from perceptron_lab.tables.answers import answers
 from perceptron_lab.tables.model import TableModel

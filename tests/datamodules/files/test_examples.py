@@ -185,3 +185,11 @@ def test_a_number_on_another_scale_than_the_fit_is_refused(tmp_path, usual, unit
             read_inputs(*arguments)
     else:
         assert read_inputs(*arguments)[0]["v"].tolist() == [float(cell)] * 2
+
+
+def test_ones_and_zeros_are_the_answers_that_a_fit_saw_and_the_reverse():
+    as_words, as_digits = (FRAME.assign(member=[*v] * (N // 2)) for v in ([True, False], [1, 0]))
+    for fitted, new in (as_words, as_digits), (as_digits, as_words):
+        read = examples(fitted)
+        values, _ = read_inputs(read_table(new), read.inputs, None)
+        assert values["member"].tolist() == read.values["member"].tolist()

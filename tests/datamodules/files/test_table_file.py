@@ -35,6 +35,13 @@ LAYOUTS = {
         [],
         ["date", "v"],
     ),
+    "details wider than the table": (
+        ["latitude,longitude,elevation,zone", "52.52,13.41,38.0,GMT", "", "date,v"],
+        DATED,
+        [],
+        ["date", "v"],
+    ),
+    "a survey's keys": (["day,score", '"{""Id"":1}","{""Id"":2}"'], DATED, [], ["day", "score"]),
     "details without a break": (["By,Ann", "Rows,30", "date,v"], DATED, [], ["date", "v"]),
     "details over names": (["By,Ann", "Rows,30", "", "who,x,y"], NAMED, [], ["who", "x", "y"]),
     "a year as a name": (["date,2023"], DATED, [], ["date", "2023"]),
@@ -241,3 +248,29 @@ def test_an_empty_file_is_refused_without_a_word_from_a_library(tmp_path, caplog
     with pytest.raises(InputError, match="it is empty"):
         table_of(tmp_path)
     assert not caplog.records
+
+
+def test_a_sum_beside_the_table_is_no_part_of_it(tmp_path):
+    lines = ["date,v,,Notes,", DATED[0], f"{DATED[1]},,Average,20.1", *DATED[2:]]
+    table = table_of(tmp_path, *lines)
+    assert list(table.kinds) == ["date", "v"] and table.numbers("v").tolist() == VALUES.tolist()
+    assert "beyond the empty column 3" in table.notes[0]
+
+
+def test_a_comma_in_text_that_shifts_a_row_is_refused_and_a_remark_is_not(tmp_path):
+    lines = ["age,city,y", *(f"{20 + i},Rome,{['yes', 'no'][i % 2]}" for i in range(20))]
+    with pytest.raises(InputError, match="row 22 has more cells"):
+        table_of(tmp_path, *lines, "42,Rome, Italy,yes")
+    assert table_of(tmp_path, *lines, "42,Rome,yes,check").cells["y"].iloc[-1] == "yes"
+
+
+@pytest.mark.parametrize("separator", ",; ")
+def test_the_names_of_a_table_from_r_stand_over_their_columns(tmp_path, separator):
+    lines = ['"v","pet"', *(f'"{i + 1}",{value},"cat"' for i, value in enumerate(VALUES))]
+    table = table_of(tmp_path, *[line.replace(",", separator) for line in lines])
+    assert table.numbers("v").tolist() == VALUES.tolist() and set(table.cells["pet"]) == {"cat"}
+
+
+def test_a_separator_at_the_end_of_each_quoted_row_shifts_no_name(tmp_path):
+    table = table_of(tmp_path, '"id","v"', *(f'"{i}","{v}",' for i, v in enumerate(VALUES)))
+    assert table.numbers("v").tolist() == VALUES.tolist()

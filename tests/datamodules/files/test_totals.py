@@ -105,3 +105,9 @@ def test_a_last_row_that_is_only_called_like_a_statistic_stays(frame):
 def test_an_average_under_a_total_goes_however_short_the_table():
     rows = [["A", 10, 5], ["B", 20, 5], ["C", 31, 5], ["Total", 61, 15], ["Average", 20, 5]]
     assert len(read_table(pd.DataFrame(rows)).cells) == 3
+
+
+def test_a_total_that_is_no_sum_is_still_no_date():
+    days = pd.DataFrame({"date": pd.date_range("2024", periods=30), "rating": SHOPS["rating"]})
+    first = pd.DataFrame({"date": ["Total"], "rating": [3.2]})
+    assert read_series(pd.concat([first, days])).values.tolist() == SHOPS["rating"].tolist()
