@@ -45,7 +45,7 @@ LESSONS = {
         "Rate too high",
         "data=overlap&rule=delta&lr=0.012&seed=2&speed=1",
         "Each step overshoots the lowest error by more than it started from, so the line swings "
-        "ever wider. Lower the rate, and it settles.",
+        "ever wider. Lower the rate to 0.005, and it settles.",
     ),
     "overfitting": Lesson(
         "Overfitting",

@@ -31,6 +31,8 @@ TRAINING_SECONDS = 0.012
 LIVE = {"lr", "momentum", "batch_size", "weight_decay"}
 """These act on the training as it goes. Any other setting but the speed starts it afresh."""
 OF_THE_POINTS = {"data", "points", "noise"}
+MANY_POINTS, RATE_FOR_MANY = 300, 0.0003
+"""The delta rule sums over the points, so on more than these its usual rate may diverge."""
 
 REQUESTS = {"open", "tab", "set", "play", "pause", "reset", "tick", "epoch", "pattern", "rewind"}
 REQUESTS |= {"touch", "upload", "column", "export"}
@@ -49,6 +51,8 @@ class Session:
         self.left: dict[str, View] = {}
         """The other views, as the user left them."""
         self.uploads: dict[str, Upload] = {}
+        self.drawn = Points()
+        """The user's own, which wait while other data is shown."""
         self.playing, self.owed = False, 0.0
         self.fault = self.explanation = self.program = ""
 
@@ -85,10 +89,9 @@ class Session:
             scene = replace(scene, data=Scene.data, series=Scene.series)
             faults.append("a link cannot hold a file, so upload it again")
         try:
+            if drawn:
+                self.drawn = Points.from_text(drawn)
             self._show(scene)
-            if isinstance(self.view, Classify) and scene.data == "drawn":
-                self.view.points = Points.from_text(drawn)
-                self.view.restart()
         except InputError as error:
             self._show(OPENING[scene.view])
             faults.append(str(error))
@@ -109,6 +112,8 @@ class Session:
         view, scene = self.view, self.scene.changed(name, text)
         if name == "rule":
             scene = replace(scene, **SUITING_RULE[scene.rule])
+            if scene.rule == "delta" and view.training.count > MANY_POINTS:
+                scene = replace(scene, lr=RATE_FOR_MANY)
         if name == "optimizer":
             scene = replace(scene, speed=SUITING_OPTIMISER[scene.optimizer])
         if scene.wants_file and scene.view not in self.uploads:
@@ -124,6 +129,8 @@ class Session:
             view.restart()
         else:
             self._show(scene)
+        if view.lesson and name not in ("speed", "seed", "seeds"):  # its sentence no longer holds
+            view.lesson, view.notice = "", view.INTRODUCTION
         self.playing |= had_ended
 
     def play(self) -> None:
@@ -184,6 +191,9 @@ class Session:
         upload = upload or (self.uploads[scene.view] if scene.wants_file else None)
         self.left[self.scene.view], self.view = self.view, KINDS[scene.view](scene, upload)
         self.left.pop(scene.view, None)
+        if isinstance(self.view, Classify) and scene.data == "drawn":
+            self.view.points = self.drawn
+            self.view.restart()
 
     def _updates_a_second(self) -> int:
         training = self.view.training
@@ -214,7 +224,9 @@ class Session:
                 f"{cure}, and it starts again."
             )
         if training.viewed is None and training.rule.converged().all():
-            return f"Converged in epoch {mark.epoch:,}: no step lowers the training loss any more."
+            return (
+                f"Converged in epoch {mark.epoch:,}: the training loss has all but stopped falling."
+            )
         return None
 
     def _frame(self) -> Frame:

@@ -96,18 +96,24 @@ class TableUpload(Upload):
         self.chosen = chosen
         self.note = (
             f"Showing {len(rows):,} of the {len(self.table.cells):,} rows of {self.name}: "
-            f"{x} across and {y} up, both standardised."
+            f"{x} across and {y} up, both standardised, and coloured by {target}."
         )
 
     def into(self, scene: Scene) -> Scene:
         return replace(scene, data="file", noise=0.0)
 
     def _likely(self) -> dict[str, str]:
-        """The class is the last column of few values, words first. Two measures are the axes."""
+        """The class is a last column of two values, or else the last of a few, words first.
+
+        Two measures are the axes.
+        """
         counts = self.table.cells.nunique()
         few = counts.index[counts.between(2, len(CLASS_COLOURS))]
         target = [self.columns[-1], *few, *few.intersection(self.table.of_kind("text"))][-1]
+        if counts.iloc[-1] == 2:
+            target = self.columns[-1]
         numeric = [name for name in self.table.of_kind("number") if name != target]
+        numeric.sort(key=lambda name: name in few)
         if len(numeric) < 2:
             raise InputError(f"{self.name} needs two columns of numbers, and one of classes")
         useful, _ = choose_inputs(self.table, numeric)

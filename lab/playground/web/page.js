@@ -234,6 +234,9 @@ const playground = (() => {
     target.value = "";
   };
 
+  // A button that kept the focus after a click would take Space for another click.
+  document.onclick = ({ target, detail }) => detail && target.closest("button")?.blur();
+
   document.onkeydown = (event) => {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     if (ctrlKey || metaKey || altKey || target.closest("select, dialog, [type=number]")) return;

@@ -159,6 +159,15 @@ class TestInChromium:
         expect(other.locator("#epoch")).not_to_have_text("0")
         expect(page.locator("#epoch")).to_have_text("0")
 
+    def test_space_pauses_after_a_click_and_a_phone_needs_no_scrolling_sideways(self, visit):
+        page = visit("?seeds=1")
+        press(page, LESSONS["xor-2"].title)
+        expect(page.locator("#notice")).to_have_text(LESSONS["xor-2"].sentence)
+        page.keyboard.press("Space")
+        expect(page.locator("#play")).to_have_text("Play")
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.wait_for_function("document.documentElement.scrollWidth <= 390")
+
     def test_names_from_a_file_stay_text(self, visit, tmp_path):
         page, path = visit("?seeds=1&rule=delta&speed=1"), tmp_path / "mine.csv"
         rows = (f"{i % 7 / 3},{i % 5 / 3},<u>{'pq'[i % 2]}</u>" for i in range(30))

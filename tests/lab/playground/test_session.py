@@ -323,3 +323,36 @@ def test_a_lesson_is_its_own_address(lesson):
     frame = Session().answer("open", f"?lesson={lesson}")
     assert frame.status["notice"] == LESSONS[lesson].sentence
     assert frame.panel["address"] == f"lesson={lesson}"
+
+
+def test_drawn_points_wait_while_other_data_is_shown():
+    session = opened("data=drawn")
+    for across, brush in (0.2, 0), (0.8, 1):
+        session.answer("touch", across, 0.5, brush, True)
+    address = session.answer("pause").panel["address"]
+    session.answer("open", "lesson=xor-1")
+    session.answer("set", "data", "moons")
+    assert session.answer("set", "data", "drawn").panel["address"].endswith(address.split("&")[-1])
+    assert session.view.training.count == 2
+
+
+def test_a_lessons_sentence_goes_when_its_scene_does():
+    session, sentence = opened("lesson=xor-1"), LESSONS["xor-1"].sentence
+    assert session.answer("set", "speed", "100").status["notice"] == sentence
+    frame = session.answer("set", "layers", "4")
+    assert frame.status["notice"] != sentence and not frame.panel["lesson"]
+
+
+@pytest.mark.parametrize("count", [300, 500])
+@pytest.mark.parametrize("shape", points.SHAPES)
+def test_the_rate_that_comes_with_the_delta_rule_is_stable(shape, count):
+    session = opened(f"data={shape}&points={count}")
+    session.answer("set", "rule", "delta")
+    X = np.vstack([session.view.data["train"].inputs, np.ones(count)])
+    assert session.scene.lr * np.linalg.eigvalsh(X @ X.T).max() < 2
+
+
+def test_the_rate_that_the_lesson_advises_settles():
+    [advised] = [word for word in LESSONS["too-fast"].sentence.split() if word[0] == "0"]
+    session = opened(f"lesson=too-fast&lr={advised.rstrip(',')}", epochs=100)
+    assert errors(session, "train_mse").max() < 0.6

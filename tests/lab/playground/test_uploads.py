@@ -16,3 +16,11 @@ def test_the_axes_are_standardised_on_the_training_points():
     seen = points.xy[:, ~points.held_out]
     assert seen.shape == (2, 30)
     assert [*seen.mean(1), *seen.std(1)] == pytest.approx([0, 0, 1, 1], abs=0.02)
+
+
+def test_a_last_column_of_two_values_is_the_class_and_measures_are_the_axes():
+    rows = (
+        f"{'mf'[i % 2]},{i % 3 % 2},{20 + i * 7 % 45},{i * 37 % 90},{i % 5 % 2}" for i in range(60)
+    )
+    upload = TableUpload("mine.csv", "\n".join(["gender,senior,age,income,churn", *rows]).encode())
+    assert upload.chosen == {"x": "age", "y": "income", "class": "churn"}
