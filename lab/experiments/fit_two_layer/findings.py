@@ -186,7 +186,7 @@ def _convergence(runs: pd.DataFrame) -> str:
         return f"diverged in {some_of(lost, len(runs), 'run')}"
     if not _most_have_learnt(runs):
         return f"had not learnt after {count(runs['epochs'].max(), 'epoch')}"
-    return f"had not converged after {count(runs['epochs'].max(), 'epoch')}"
+    return f"had not clearly converged after {count(runs['epochs'].max(), 'epoch')}"
 
 
 def _modes(modes: dict[str, pd.DataFrame], setting: str, has_test_set: bool) -> dict[str, str]:

@@ -106,7 +106,7 @@ def _on_reruns(sources: Mapping[str, Source]) -> dict[str, str]:
 
 def _on_notes(written: Mapping[str, str], chapters: Mapping[str, Chapter], path: Path) -> str:
     if not written:
-        return f"For your own notes, write under the questions in {path}, and pass it as --notes."
+        return f"For your own notes, write under the questions in {path}. --notes reads that file."
     places = {text for chapter in chapters.values() for text in chapter.headings}
     left_out = len(set(written) - places - {notes.INTRODUCTION})
     rest = f", and left out {left_out} on questions that --only omits" * bool(left_out)
