@@ -17,6 +17,8 @@ MOST_STRAYS = 5
 """More wild targets than these are something that happens, and belong in the mean."""
 GAP = 5
 """A stray target lies this many times as far out as any other, unlike the end of a long tail."""
+RARE = 6
+"""In deviations. So far out lies a category that one row in forty has."""
 
 
 class Fences(NamedTuple):
@@ -54,10 +56,16 @@ def stray_targets(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
             continue
         distance = np.abs(y - np.median(y))
         if (alone := distance > GAP * distance[~wild].max()).any():
-            own, others = X[alone], X[~wild]
-            explains = (own.min(0) > others.max(0)) | (own.max(0) < others.min(0))
-            stray |= alone & ~explains.any()
+            stray[alone] |= ~_are_set_apart(X[alone], X[~wild])
     return stray
+
+
+def _are_set_apart(few: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each of a few rows, whether some input marks it or all of them."""
+    z = (few - others.mean(0)) / np.where(np.ptp(others, 0) > 0, others.std(0), np.inf)
+    is_rare = (np.abs(z) > RARE) | (few > others.max(0)) | (few < others.min(0))
+    are_alike = len(few) > 1 and (np.abs(z.mean(0)) * np.sqrt(len(few)) > CLEAR).any()
+    return is_rare.any(1) | are_alike
 
 
 def _are_real(x: np.ndarray, wild: np.ndarray, Y: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from perceptron_lab.models.measures import PROBABILITIES, REGRESSION
 
-from .checks import choice
+from .checks import choice, row_weights
 from .fences import stray_targets
 from .multilayer import FEW_ROWS, MANY_ROWS, Multilayer
 from .rows import Rows
@@ -96,9 +96,9 @@ class MLPRegressor(RegressorMixin, Multilayer):
     def _measured(self, X: Any, y: Any, sample_weight: Any) -> Rows:
         choice("loss", self.loss, ("squared_error",))
         X, y = self._validated(X, y, multi_output=True, y_numeric=True)
-        rows = self._rows(X, np.asarray(y, float).reshape(len(X), -1), sample_weight)
-        stray = stray_targets(rows.X, rows.Y)
-        return rows.take(np.flatnonzero(~stray)) if stray.any() else rows
+        Y, weights = np.asarray(y, float).reshape(len(X), -1), row_weights(sample_weight, len(X))
+        self.stray_rows_ = np.flatnonzero(stray := stray_targets(X, Y) & (weights > 0))
+        return self._rows(X, Y, np.where(stray, 0, weights))
 
     def _learn_scale(self, rows: Rows) -> None:
         super()._learn_scale(rows)

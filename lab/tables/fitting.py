@@ -17,7 +17,6 @@ from sklearn.preprocessing import StandardScaler
 from perceptron_lab.datamodules.files.examples import Examples
 from perceptron_lab.datamodules.patterns import generator
 from perceptron_lab.estimators import MLPClassifier, MLPRegressor
-from perceptron_lab.estimators.fences import stray_targets
 from perceptron_lab.estimators.multilayer import MANY_ROWS, PATIENT_UPDATES, automatic_batch
 from perceptron_lab.estimators.validation import originals
 from perceptron_lab.models.network import Network
@@ -84,9 +83,9 @@ class Learner:
         """Scikit-learn's alpha is per batch, and its squared error is half of ours."""
         return automatic_batch(rows) / self.estimator.LOSS_FACTOR
 
-    def strays(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Marks the rows that the network leaves out for their target."""
-        return np.zeros(len(y), bool) if self.classes else stray_targets(X, y[:, None])
+    def strays(self, estimator: Any) -> np.ndarray:
+        """The rows that the network left out for their target."""
+        return np.empty(0, int) if self.classes else estimator.stray_rows_
 
     def fit_linear(self, X: np.ndarray, y: np.ndarray) -> Any:
         linear = LogisticRegression(max_iter=500) if self.classes else RidgeCV((0.01, 1, 10, 100))

@@ -57,13 +57,13 @@ def on_strays(
     examples: Examples, strays: np.ndarray, rows: np.ndarray, outputs: np.ndarray
 ) -> dict[str, str]:
     """`rows` were held out, and got these `outputs`."""
-    if not strays.any():
+    if not len(strays):
         return {}
     cells = zip(examples.values.index[strays], examples.targets[strays], strict=True)
     where = listing(f"{value:,.6g} in row {row}" for row, value in cells)
     sentence = f"Far from every other {examples.target}, and so not trained on: {where}."
-    if strays[rows].any():
-        others = errors(outputs, examples.targets[rows])[~strays[rows]]
+    if (is_stray := np.isin(rows, strays)).any():
+        others = errors(outputs, examples.targets[rows])[~is_stray]
         sentence += f" On the other held-out rows the RMSE is {np.sqrt(others.mean()):,.4g}."
     return {"strays": sentence}
 

@@ -71,7 +71,7 @@ def run(settings: FitTable) -> Result:
             "read": examples.describe(),
             **findings.verdicts(outputs, y[rows], examples),
             **findings.on_strays(examples, strays, rows, outputs["network"]),
-            "saved": findings.saved(settings, len(y), strays.sum(), **chosen),
+            "saved": findings.saved(settings, len(y), len(strays), **chosen),
         },
         tables={
             "scores": pd.DataFrame(by_model).T.rename_axis("model").reset_index(),
@@ -132,11 +132,12 @@ def _outputs(
     """Of each model for the `test` rows, which not even the encoding has seen."""
     encoding, y = Encoding.fit(examples.values.iloc[fit]), examples.targets[fit]
     X, X_test = (encoding.matrix(examples.values.iloc[rows]) for rows in (fit, test))
-    usual = ~learner.strays(X, y)  # as the network has it
+    network = learner.fit(X, y)
+    X, y = (np.delete(A, learner.strays(network), 0) for A in (X, y))
     estimators = {
-        "network": learner.fit(X, y),
-        "linear model": learner.fit_linear(X[usual], y[usual]),
-        "largest class" if learner.classes else "mean": learner.fit_constant(X[usual], y[usual]),
+        "network": network,
+        "linear model": learner.fit_linear(X, y),
+        "largest class" if learner.classes else "mean": learner.fit_constant(X, y),
     }
     return {name: learner.outputs(estimator, X_test) for name, estimator in estimators.items()}
 
@@ -156,4 +157,4 @@ def _refitted(examples: Examples, learner: Learner, settings: FitTable) -> Refit
         fitted.fences_,
     )
     decay = fitted.alpha_ / learner.alpha_per_decay(len(y))
-    return Refit(model, {"weight_decay": decay, "epochs": fitted.n_iter_}, learner.strays(X, y))
+    return Refit(model, {"weight_decay": decay, "epochs": fitted.n_iter_}, learner.strays(fitted))

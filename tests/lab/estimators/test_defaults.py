@@ -158,7 +158,21 @@ def test_a_few_mistyped_targets_do_no_harm(typos):
     X = np.random.default_rng(0).uniform(size=(900, 4))
     y = 10 + np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2]
     y[typos] *= 100
-    assert MLPRegressor(random_state=0).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.95
+    model = MLPRegressor(random_state=0).fit(X[:400], y[:400])
+    assert model.score(X[400:], y[400:]) > 0.95 and model.stray_rows_.tolist() == typos
+
+
+def test_rare_flags_and_their_meeting_explain_a_far_target():
+    noise, rows = np.random.default_rng(0).normal(size=(300, 3)), np.arange(300)
+
+    def strays(*flags):
+        X, y = np.column_stack([noise[:, 1:], *flags]), noise[:, 0] + 2000 * (rows < 4)
+        return MLPRegressor(random_state=0).fit(X, y).stray_rows_.tolist()
+
+    assert strays() == [0, 1, 2, 3]
+    assert strays(rows < 2, (rows >= 2) & (rows < 4)) == []
+    assert strays(rows < 5) == []
+    assert strays(rows < 35, (rows < 4) | (rows > 270)) == []
 
 
 def test_rare_large_targets_that_recur_or_have_a_cause_are_learnt():
