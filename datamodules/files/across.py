@@ -32,6 +32,8 @@ def time_down_the_rows(table: Table) -> Table:
         if len(columns) >= 4:
             return _stacked(table, part, columns)
     times = [name for name in names if looks_like(name, "date") or YEAR.fullmatch(name)]
+    if table.of_kind("date"):  # X1500 beside a date is rather a wavelength
+        times = [name for name in times if name == _plain(name)]
     if labels := table.of_kind("text")[:1]:
         years = [name for name in times if YEAR.fullmatch(name)]
         if len(years) > 1 and (rows := _part_of_the_year(table.cells[labels[0]])):
@@ -88,7 +90,8 @@ def _part_of_the_year(cells: pd.Series) -> str | None:
 
 def _by_columns(table: Table, label: str, part: str, years: list[str]) -> Table:
     """A row a month and a column a year become a row a month."""
-    cells = table.cells.melt(label, years, "year", ignore_index=False).rename(columns={label: part})
+    cells = table.cells[[label, *sorted(years, key=_plain)]].rename(columns={label: part})
+    cells = cells.melt(part, var_name="year", ignore_index=False)
     cells["year"] = cells["year"].map(_plain)
     note = f"The columns {years[0]} to {years[-1]} were read as one series, column by column."
     return table.noting(note, cells=cells.astype(object), empty_rows=(), other_names={})

@@ -108,7 +108,13 @@ def time_candidates(table: Table, values: str | None) -> list[list[str]]:
     if counters and (part_named(counters[0]) == "day" or has_word(counters[0], DATE_WORDS)):
         return [_with_finer_parts(table, counters[:1], "day", names, clocks)]
     named = [name for name in counters if has_word(name, COUNTER_WORDS)]
-    return [[name] for name in (named or clocks or counters)[:1]]
+    keys = [name for name in names if _is_date_key(table.cells[name])]
+    return [[name] for name in (named or clocks or counters or keys)[:1]]
+
+
+def _is_date_key(cells: pd.Series) -> bool:
+    """Under any name, 20240305 and the like tell the time if nothing else does."""
+    return len(cells.iloc[0]) >= 8 and is_compact_date(cells) and sample(cells).nunique() > 2
 
 
 def _with_finer_parts(
@@ -137,10 +143,10 @@ def _with_finer_parts(
 
 
 def _is_measured(table: Table, clock: str, day: list[str]) -> bool:
-    """With one row a day, a time of day that varies is data, as a bedtime or a duration is."""
+    """With one row a day, a time of day that varies widely is data, as a bedtime is."""
     rows = table.cells.head(SAMPLE)
-    is_daily = len(rows) > 3 and not rows.duplicated(day).any()
-    return is_daily and rows[clock].nunique() > 1 and not (part_named(clock) or is_unnamed(clock))
+    is_daily = not rows.duplicated(day).any()
+    return is_daily and rows[clock].nunique() > 4 and not (part_named(clock) or is_unnamed(clock))
 
 
 def is_counter(table: Table, name: str) -> bool:
@@ -154,10 +160,10 @@ def is_counter(table: Table, name: str) -> bool:
     may_be_one = is_named or has_word(name, COUNTER_WORDS) or name == table.of_kind("number")[0]
     cells = table.cells[name].head(SAMPLE)
     cells = cells[cells.map(looks_like).astype(bool)]
-    if len(cells) >= 3 and (may_be_one or len(cells.iloc[0]) >= 8) and is_compact_date(cells):
-        return True
     if not may_be_one or len(cells) < 3:
         return bool(is_named and len(cells))
+    if is_compact_date(cells):
+        return True
     try:
         steps = np.diff(numbers(cells, table.habits))
     except InputError:  # a column's faults matter only if it is used

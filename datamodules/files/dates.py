@@ -81,32 +81,6 @@ def _is_sorted(times: pd.DatetimeIndex) -> bool:
     return bool(max(rising, 1 - rising) > 0.99)
 
 
-def unscrambled(times: Times, name: str) -> Times:
-    """A spreadsheet of another country swaps day and month wherever it can, and leaves the rest."""
-    local = times.local
-    if len(local) <= 12 or times.utc is not None:
-        return times
-    is_only_january = (local.month == 1).all() and local.day.max() <= 12 and np.ptp(local.year) > 0
-    if _in_sequence(local) and not (is_only_january and np.ptp(local.day) > 0):
-        return times
-    parts = pd.DataFrame({"year": local.year, "month": local.day.where(local.day <= 12)})
-    swapped = pd.DatetimeIndex(pd.to_datetime(parts.assign(day=local.month), errors="coerce"))
-    swapped = (swapped + (local - local.normalize())).where(local.day <= 12, local)
-    if _in_sequence(swapped):
-        return Times(swapped, order="swapped")
-    by_day = 12 * local.day + local.month
-    if np.ptp(local.year) == 0 and set(np.diff(by_day)) in ({1}, {-1}):
-        raise InputError(
-            f"the dates in column {name} run by month, within one year: a spreadsheet seems to "
-            f"have taken {local[0]:%b-%d} for a day. Write the years in full"
-        )
-    return times
-
-
-def _in_sequence(times: pd.DatetimeIndex) -> bool:
-    return times.is_monotonic_increasing or times.is_monotonic_decreasing
-
-
 def _in_format(cells: pd.Series, form: str) -> Times:
     try:
         dates = pd.to_datetime(cells, format=form, errors="coerce", utc=True).dt.tz_localize(None)

@@ -15,8 +15,9 @@ from .spacing import Fit, even, off_grid, on_the_wall_clock, usual
 from .zones import summer_time_readings, zone_name
 
 MAX_LENGTH = 5_000_000
+SWAPPED = "swapped"
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-ORDERS["swapped"] = "with day and month swapped back, since only that puts the rows in sequence"
+ORDERS[SWAPPED] = "with day and month swapped back"
 
 
 class Times(NamedTuple):

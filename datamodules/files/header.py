@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .cells import YEAR_IN_TEXT, looks_like
+from .cells import MONTH, YEAR_IN_TEXT, looks_like
 from .rows import RULE, Row
 
 TALLEST = 4
@@ -78,6 +78,8 @@ def row_that_counts_up(used: pd.DataFrame) -> int | None:
     widths = (top != "").sum(axis=1)
     first = (widths >= widths.iloc[-1] - 1).idxmax()
     row, rest = top.loc[first], top.loc[first + 1 :]
+    if _heads_months(row, rest):
+        return first
     if rest.empty or not _counts_up(row) or any(_counts_up(other) for _, other in rest.iterrows()):
         return None
     # A short row of data may count up by chance, but hardly where its column holds fractions.
@@ -85,6 +87,14 @@ def row_that_counts_up(used: pd.DataFrame) -> int | None:
     are_years = row[columns].str.fullmatch(YEAR_IN_TEXT).all()
     judges = rest[columns if are_years else columns[:1]].stack()
     return first if widths[first] >= 6 or judges.str.contains(r"\d[.,]\d").any() else None
+
+
+def _heads_months(row: pd.Series, rest: pd.DataFrame) -> bool:
+    """Years, with a month's name at the start of each row below."""
+    month = re.compile(rf"(?i){MONTH}\.?")
+    are_months = len(rest) > 3 and all(map(month.fullmatch, rest.iloc[:12, 0]))
+    years = row.str.fullmatch(YEAR_IN_TEXT).sum()
+    return are_months and years > 1 and not month.fullmatch(row.iloc[0])
 
 
 def _counts_up(row: pd.Series) -> bool:

@@ -14,7 +14,6 @@ from .cells import (
     SAMPLE,
     UNCOMPUTED,
     as_saved_again,
-    bare_number,
     is_gap,
     is_missing,
     listing,
@@ -22,7 +21,6 @@ from .cells import (
     refuse,
 )
 from .columns import COUNTER_WORDS, DATE_WORDS, has_word, part_named, words_of
-from .marks import Habits
 from .numbers import numbers, units_of, without_codes
 from .table import Table, is_unnamed
 
@@ -141,8 +139,8 @@ def _unit(cells: pd.Series) -> str:
     return next(iter(units_of(cells.head(SAMPLE)).dropna()), "")
 
 
-def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, habits: Habits) -> None:
-    """Many files leave a unit out. But a spreadsheet stores 27% as 0.27, and may save 27.000."""
+def _check_unit(each: Input, cells: pd.Series, values: np.ndarray) -> None:
+    """Many files leave a unit out. But a spreadsheet stores 27% as 0.27."""
     (low, high), unit, is_known = each.usual, _unit(cells), ~np.isnan(values)
     if not is_known.any():
         return
@@ -154,19 +152,6 @@ def _check_scale(each: Input, cells: pd.Series, values: np.ndarray, habits: Habi
         is_other_scale = "%" in (unit, each.unit) and (are_fractions or not low <= middle <= high)
         if (unit and each.unit) or is_other_scale:
             refuse(cells, is_known, f"has another unit than the fit, which saw {span}")
-    if (
-        not habits.given
-        and habits.separator in (";", "\t")
-        and size < 1000
-        and usual_size > 100 * size
-    ):
-        has_mark = cells.map(bare_number).str.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}")
-        if has_mark[is_known].all():
-            refuse(
-                cells,
-                has_mark,
-                f"may hold a thousands mark, as the fit saw {span}: give --decimal point or comma",
-            )
 
 
 def read_inputs(
@@ -197,15 +182,16 @@ def read_inputs(
         else:
             values = table.numbers(str(found[each.name]), each.usual).to_numpy()
         if each.usual:
-            _check_scale(each, cells, values, table.habits)
+            _check_unit(each, cells, values)
         columns[each.name], on_codes = without_codes(values, missing, each.name, each.usual)
         notes += on_codes
     return pd.DataFrame(columns, table.cells.index), notes
 
 
 def are_answers(cells: pd.Series) -> bool:
-    """Among letters, or points of the compass, N is not no."""
-    words = set(categories(cells.drop_duplicates().head(SAMPLE), is_answer=True)) - {""}
+    """Among letters, or points of the compass, N is not no. Nor is 0, among counts."""
+    first = cells.drop_duplicates().head(SAMPLE)
+    words = set(categories(first[~first.str.fullmatch(r"0*[01](\.0*)?")], is_answer=True)) - {""}
     return {"yes", "no"} <= words and len(words) <= MOST_ANSWERS
 
 

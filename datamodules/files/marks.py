@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from .cells import refuse
 
 Decimal = Literal["point", "comma"]
 
-EITHER_WAY = r"[-+]?(?:[1-9]\d{0,2}\.\d{3}|\d+)"
 SHOWS: dict[Decimal, str] = {
-    "comma": r"\d,(?:\d\d?|\d{4,}|-)(?![\d,])|(?<![\d.,])0,\d",
-    "point": r"\d\.(?:\d\d?|\d{4,})(?![\d.])|(?<![\d.,])0\.\d",
+    "comma": r"\d,(?:\d\d?|-)(?![\d,])",
+    "point": r"\d\.\d\d?(?![\d.])|(?<![\d.,])0\.\d",
 }
 LIST = r"\d,\d\d?,\d\d?(?!\d)"
 """As in the answer 1,2,4. In its column, 1,2 is no decimal either."""
@@ -48,55 +46,81 @@ def habits_of(
 
 
 def point_is_in_doubt(cells: pd.Series, habits: Habits, usual: Sequence[float]) -> bool:
-    """For cells that Python reads as they stand."""
+    """For cells that Python reads as they stand. Most columns are cleared by their first cells."""
     first = cells.head(100)
-    has_reason = usual or habits.is_continental or _has_hundreds(first)
+    if not first.str.fullmatch(r"[-+]?(?:[1-9]\d{0,2}\.\d{3}|\d+)").all():
+        return False
+    has_reason = usual or habits.is_continental or _has_hundreds(first, habits)
     is_suspect = "comma" in (habits.given, habits.shown) or (habits.separator and has_reason)
-    return bool(is_suspect and first.str.fullmatch(EITHER_WAY).all())
+    return bool(is_suspect and cells.str.contains(".", regex=False).any())
 
 
 def decimal_mark(
     cells: pd.Series, bare: pd.Series, habits: Habits, usual: Sequence[float]
 ) -> Decimal:
     """For a column in which every mark has three digits after it. `usual` is a fit's range."""
-    marked, has_comma = bare.str.contains("[.,]"), bare.str.contains(",").any()
-    if not marked.any():
-        return "point"
-    if habits.given:
-        return habits.given
-    are_thousands = _by_size(bare[marked], usual)
-    if are_thousands is None:
-        if cells.str.contains("[$£¥₹]").any():
-            return "point"
-        if habits.shown:
-            return habits.shown
-        # Decimals would be on all cells, or would vary in number. The file's habits must agree.
-        if has_comma:
-            are_thousands, by_habit = not marked.all(), habits.separator != ";"
-        else:
-            by_habit = habits.is_continental or cells.str.contains("€").any()
-            are_thousands = not marked.all() if by_habit else _has_hundreds(bare)
-        if are_thousands != by_habit:
-            refuse(
-                cells,
-                marked,
-                "may hold a decimal mark or a thousands mark: say which the file's decimals have, "
-                "with --decimal point or --decimal comma",
-            )
-    return "comma" if has_comma != are_thousands else "point"
+    marked = bare.str.contains("[.,]")
+    if habits.given or not marked.any() or cells.str.contains("[$£¥₹]").any():
+        return habits.given or "point"
+    # A point in another column may be in a quarter or a version, so commas yield only to a CSV's.
+    if habits.shown == "comma" or (habits.shown and (habits.separator == "," or not _commas(bare))):
+        return habits.shown
+    readings = {_by_spelling(cells, bare, habits, usual), _by_size(bare, usual)} - {None}
+    if len(readings) != 1 or not (mark := readings.pop()):
+        refuse(
+            cells,
+            marked,
+            "may hold a decimal mark or a thousands mark: say which the file's decimals have, "
+            "with --decimal point or --decimal comma",
+        )
+    return mark
 
 
-def _has_hundreds(cells: pd.Series) -> bool:
-    """As in 950 beside 1.020. Beside true decimals there may be a 0, or a code for a gap."""
-    return bool(cells.str.fullmatch(r"(?!999)\d{3}").any())
+def _by_spelling(
+    cells: pd.Series, bare: pd.Series, habits: Habits, usual: Sequence[float]
+) -> Decimal | None:
+    """Decimals would be on all cells, or would vary in number. The file's habits must agree."""
+    are_all_marked = bare.str.contains("[.,]").all()
+    is_tiny = usual and max(map(abs, usual)) > 100 * _sizes(bare).max()
+    if are_all_marked and is_tiny and habits.separator in (";", "\t"):
+        return None
+    if _commas(bare) and habits.separator == ";":
+        return "comma" if are_all_marked else None
+    if _commas(bare) or cells.str.contains("€").any():
+        return None if are_all_marked else _marking_thousands(bare)
+    return None if habits.is_continental or _has_hundreds(bare, habits) else "point"
 
 
-def _by_size(marked: pd.Series, usual: Sequence[float]) -> bool | None:
-    """Whether the marks set off thousands, if only one reading is of the usual size."""
+def _by_size(bare: pd.Series, usual: Sequence[float]) -> Decimal | None:
+    """If only one reading gives any value of the usual size."""
     if not usual:
         return None
     low, high = usual
-    smallest, largest = max(low, -high, 0), max(-low, high)
-    size = np.abs(marked.str.replace("[.,]", "", regex=True).astype(float)).median()
-    whole, decimal = (smallest / LEEWAY <= x <= largest * LEEWAY for x in (size, size / 1000))
-    return bool(whole) if whole != decimal else None
+    ends = max(low, -high, 0) / LEEWAY, max(-low, high) * LEEWAY
+    as_decimals, as_thousands = (_sizes(bare, mark).between(*ends).any() for mark in (".", ""))
+    if as_decimals == as_thousands:
+        return None
+    return _marking_thousands(bare) if as_thousands else "comma" if _commas(bare) else "point"
+
+
+def _has_hundreds(bare: pd.Series, habits: Habits) -> bool:
+    """As in 950 beside 1.020. Where points are the custom, 100 beside 100.237 does not count."""
+    are_hundreds = bare.str.fullmatch(r"(?!999)\d{3}")
+    if habits.separator in (";", "\t") or not are_hundreds.any():
+        return bool(are_hundreds.any())
+    sizes = _sizes(bare)
+    return bool(sizes[are_hundreds].median() > 10 * sizes[bare.str.contains(r"\.")].median())
+
+
+def _commas(bare: pd.Series) -> bool:
+    return bool(bare.str.contains(",").any())
+
+
+def _marking_thousands(bare: pd.Series) -> Decimal:
+    """The decimal mark of a file in which these cells' mark sets off thousands."""
+    return "point" if _commas(bare) else "comma"
+
+
+def _sizes(bare: pd.Series, mark: str = ".") -> pd.Series:
+    """With this in place of each mark."""
+    return bare.str.replace("[.,]", mark, regex=True).astype(float).abs()

@@ -125,7 +125,7 @@ def _check_oldest_first(table: Table) -> None:
         cells = sample(table.cells[name])
         counts = cells.str.extract(f"({YEAR_IN_TEXT})")[0].astype(float)
         if counts.isna().all() and looks_like_time(table, name):
-            counts = cells.str.extract(r"^\D*([0-9]{1,9})$")[0].astype(float)
+            counts = cells.str.extract(r"^[^\d-]*([0-9]{1,9})$")[0].astype(float)
         falls = counts.is_monotonic_decreasing and counts.nunique() > 1
         if falls and cells.nunique() > len(cells) / 2:
             raise InputError(

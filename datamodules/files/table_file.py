@@ -22,8 +22,6 @@ from .text_file import read_text
 from .workbook import read_workbook
 
 MAX_BYTES, MAX_WORKBOOK_BYTES = 300_000_000, 50_000_000
-MOST_ASIDE = 10
-"""Rows of remarks or sums beside a table. More may be a second table."""
 
 
 def read_table(
@@ -95,8 +93,6 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
     filled = sheet.cells.to_numpy() != ""
-    if aside := _first_column_aside(filled):
-        sheet, filled = sheet._replace(cells=sheet.cells.iloc[:, :aside]), filled[:, :aside]
     is_used = filled.any(axis=1)
     used = sheet.cells.loc[is_used, filled.any(axis=0)]
     if used.empty:
@@ -108,6 +104,7 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
 
     holds_data = [column for column in body if (body[column].to_numpy() != "").any()]
     header = _aligned(column_names(layout.header), holds_data, sheet)
+    body = body.drop(columns=(aside := _columns_aside(body, header)))
     _check_width(body, header)
     columns = [column for column in body if column in header or column in holds_data]
     names = _unique([header.get(c) or f"column {i}" for i, c in enumerate(columns, start=1)])
@@ -117,7 +114,7 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
 
     notes = [f"The sheet is {sheet.name}."] if sheet.name else []
     if aside:
-        notes.append(f"Passed over the few cells beyond the empty column {aside + 1}.")
+        notes.append("Passed over the few unnamed cells to the right of the table.")
     if len(layout.header) > 1:
         notes.append(
             f"Rows {layout.header[0].number} to {layout.header[-1].number} are the header."
@@ -138,14 +135,12 @@ def _from_sheet(sheet: Sheet, path: Path, gap_words: list[str]) -> Table:
     )
 
 
-def _first_column_aside(filled: np.ndarray) -> int | None:
-    """An empty column, beyond which stand only a few remarks or sums."""
-    counts = filled.sum(0)
-    for column in np.flatnonzero(counts == 0).tolist():
-        rows_aside = filled[:, column:].any(1).sum()
-        if 0 < rows_aside <= min(MOST_ASIDE, counts[:column].max(initial=0) / 3):
-            return column
-    return None
+def _columns_aside(body: pd.DataFrame, header: dict[int, str]) -> list[int]:
+    """Those of a few remarks or sums, which an empty column parts from the last name."""
+    if len(header) < 2 or max(header) + 1 in body:
+        return []
+    beyond = body.loc[:, body.columns > max(header)]
+    return list(beyond) if 3 * (beyond != "").any(axis=1).sum() <= len(body) else []
 
 
 def _without_repeated_header(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -175,13 +170,13 @@ def _check_width(body: pd.DataFrame, header: dict[int, str]) -> None:
     for column in body.columns[body.columns > max(header, default=body.columns[0])]:
         cells = body[column][body[column].to_numpy() != ""]
         is_rare = 2 * len(cells) < len(body)
-        strays = cells.head(SAMPLE).str.fullmatch(r"\d[\d.]*") & (len(header) > 1 or is_rare)
+        pushed_out = cells.head(SAMPLE).str.fullmatch(r"\d[\d.]*") & (len(header) > 1 or is_rare)
         if is_rare and column - 1 in header:  # a category of the last column, pushed out of it
             last = body[column - 1]
-            strays |= cells.head(SAMPLE).isin(last[last.duplicated()])
-        if strays.any():
+            pushed_out |= cells.head(SAMPLE).isin(last[last.duplicated()])
+        if pushed_out.any():
             raise InputError(
-                f"row {strays.idxmax()} has more cells than the table has columns: "
+                f"row {pushed_out.idxmax()} has more cells than the table has columns: "
                 "does a cell in it hold the separator, without quotation marks?"
             )
 

@@ -20,9 +20,10 @@ from .columns import (
     part_named,
     part_numbers,
 )
-from .dates import NOT_A_DATE, date_readings, full_years, times_of_day, unscrambled
+from .dates import NOT_A_DATE, date_readings, full_years, times_of_day
 from .grid import Times
 from .month_days import ONE_DAY, ONE_MONTH
+from .scrambled import unscrambled
 from .table import Table, is_unnamed
 
 SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}

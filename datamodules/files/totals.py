@@ -52,8 +52,8 @@ def total_rows(values: np.ndarray, labels: Sequence[pd.Series]) -> list[int]:
         # In a series that doubles, each value is the sum of the earlier ones too.
         stands_out = (np.abs(values[row]) > 2.5 * np.abs(others).max(0, initial=0)).any()
         is_clear = share > 0.5 and len(others) > 5 and stands_out and not _has_time(labels, row)
-        is_out_of_time = _has_time(labels, len(values) // 2) and not _has_time(labels, row)
-        if is_clear or (named[row] and (share >= 0.5 or is_out_of_time) and len(others) > 1):
+        is_called_so = named[row] and share >= 0.5 and len(others) > 1
+        if is_clear or is_called_so or _is_total_among_dates(labels, row):
             is_data[row] = False
     return np.flatnonzero(~is_data).tolist()
 
@@ -86,6 +86,12 @@ def _statistics(
         is_enough = close > 1 or len(values) - end > 1 or name != "max"
         marks[row] = is_enough and 2 * close > np.isfinite(values[row]).sum()
     return marks
+
+
+def _is_total_among_dates(labels: Sequence[pd.Series], row: int) -> bool:
+    """Whatever its numbers are: a total of rates, or of unique visitors, is no sum."""
+    dated = (column for column in labels if _has_time([column], len(column) // 2))
+    return any(re.fullmatch(TOTAL_WORD, column.iloc[row]) for column in dated)
 
 
 def _has_time(labels: Sequence[pd.Series], row: int) -> bool:

@@ -62,11 +62,12 @@ def run(settings: Forecast) -> Result:
 def _check_unit(old: Series, new: Series, file: Path) -> None:
     """Joined to the old values, a fraction for a percentage would pass for a collapse."""
     before, now = (np.abs(s.values[np.abs(s.values) > 0]) for s in (old, new))
-    if not (len(before) and len(now)):
+    if min(len(before), len(now)) < 3:  # a day or two may be an outage
         return
     ratio = np.median(now[:RECENT]) / np.median(before[-RECENT:])
+    is_steady = before[-RECENT:].max() < 10 * before[-RECENT:].min()
     is_unheard_of = now.max() < before.min() or now.min() > before.max()
-    if is_unheard_of and max(ratio, 1 / ratio) > OTHER_UNIT:
+    if is_steady and is_unheard_of and max(ratio, 1 / ratio) > OTHER_UNIT:
         raise InputError(
             f"{file} seems to be in another unit: its values are about {np.median(now):,.4g}, and "
             f"the fit's last about {np.median(before[-RECENT:]):,.4g}. If they are right, "

@@ -44,3 +44,13 @@ def test_years_across_may_be_spelled_as_programs_do(form):
     row = {form.format(1980 + i): [value] for i, value in enumerate(SALES)}
     series = read_series(pd.DataFrame({"country": ["Chile"], **row}))
     assert series.values.tolist() == SALES.tolist() and series.clock.at(np.arange(1))[0] == 1980
+
+
+@pytest.mark.parametrize("years", [(2021, 2022), (2023, 2022, 2021)])
+def test_a_few_fiscal_years_side_by_side_run_through_the_new_year(tmp_path, years):
+    rows = [
+        ",".join([f"{month:%b}", *(str(100 + 12 * (year - 2021) + i) for year in years), "7"])
+        for i, month in enumerate(MONTHS[3:15])
+    ]
+    (tmp_path / "t.csv").write_text("\n".join([f"Month,{','.join(map(str, years))},value", *rows]))
+    assert read_series(tmp_path / "t.csv").values.tolist() == [*range(100, 100 + 12 * len(years))]

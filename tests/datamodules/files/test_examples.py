@@ -193,3 +193,8 @@ def test_ones_and_zeros_are_the_answers_that_a_fit_saw_and_the_reverse():
         read = examples(fitted)
         values, _ = read_inputs(read_table(new), read.inputs, None)
         assert values["member"].tolist() == read.values["member"].tolist()
+
+
+def test_counts_are_no_answers():
+    read = examples(FRAME.assign(children=["0", "1", "2", "3+"] * (N // 4)), "children")
+    assert read.classes == ("0", "1", "2", "3+")

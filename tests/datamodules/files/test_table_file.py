@@ -251,10 +251,12 @@ def test_an_empty_file_is_refused_without_a_word_from_a_library(tmp_path, caplog
 
 
 def test_a_sum_beside_the_table_is_no_part_of_it(tmp_path):
-    lines = ["date,v,,Notes,", DATED[0], f"{DATED[1]},,Average,20.1", *DATED[2:]]
+    lines = ["date,v,,,", DATED[0], f"{DATED[1]},,Average,20.1", *DATED[2:]]
     table = table_of(tmp_path, *lines)
     assert list(table.kinds) == ["date", "v"] and table.numbers("v").tolist() == VALUES.tolist()
-    assert "beyond the empty column 3" in table.notes[0]
+    assert "to the right of the table" in table.notes[0]
+    named = table_of(tmp_path, "date,v,,promo", f"{DATED[0]},,yes", *DATED[1:])
+    assert list(named.kinds) == ["date", "v", "promo"]
 
 
 def test_a_comma_in_text_that_shifts_a_row_is_refused_and_a_remark_is_not(tmp_path):

@@ -42,6 +42,8 @@ FORMS = {
     "years from 1": ("Month,v", lambda t, v: f"{t.year - 2000}-{t:%m},{v}", dates("MS", "2001")),
     "date as a key": ("store,key,v", "7,{t:%Y%m%d},{v}", DAYS),
     "a measured time": ("date,bedtime,v", "{t:%F},22:{t:%d},{v}", DAYS),
+    "a day and a half": ("date,UTC,v", "{t:%F},{t:%R},{v}", dates("36h")),
+    "a date of loading": ("year,month,loaded,v", "{t.year},{t.month},20240105,{v}", MONTHS),
     "half swapped": ("date,v", lambda t, v: f"{swapped(t)},{v}", DAYS),
     "half swapped hours": ("date,v", lambda t, v: f"{swapped(t)},{v}", dates("h", "2021-03-11")),
     "months, swapped": ("date,v", lambda t, v: f"{swapped(t)},{v}", MONTHS),
@@ -285,3 +287,15 @@ def test_shuffled_dates_are_not_taken_for_swapped_ones(read):
     header, *rows = text("date,v", "{t:%F},{v}", DAYS).split("\n")
     shuffled = np.random.default_rng(0).permutation(rows)
     assert read("\n".join([header, *shuffled])).values.tolist() == VALUES.tolist()
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        pd.date_range("1990", periods=30, freq="BYS"),
+        pd.date_range("2024", periods=24, freq="SMS")[np.r_[0:24:2, 1:24:2]],
+    ],
+)
+def test_true_dates_early_in_the_month_are_not_swapped(days):
+    series = read_series(pd.DataFrame({"date": days, "v": VALUES[: len(days)]}))
+    assert series.clock.at(np.arange(len(series.values))).tolist() == sorted(days)

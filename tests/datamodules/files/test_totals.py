@@ -111,3 +111,9 @@ def test_a_total_that_is_no_sum_is_still_no_date():
     days = pd.DataFrame({"date": pd.date_range("2024", periods=30), "rating": SHOPS["rating"]})
     first = pd.DataFrame({"date": ["Total"], "rating": [3.2]})
     assert read_series(pd.concat([first, days])).values.tolist() == SHOPS["rating"].tolist()
+
+
+def test_a_name_with_total_in_it_and_no_date_is_a_row():
+    shops = SHOPS.assign(shop=[*SHOPS["shop"][1:], "Total SA"])
+    shops.insert(1, "opened", ["2020-01-01"] * 29 + [""])
+    assert len(read_table(shops).cells) == 30

@@ -175,6 +175,6 @@ def test_newer_values_in_another_spelling_join_and_in_another_unit_are_refused(t
         return lab.forecast(run, data=tmp_path / "new.csv").tables["forecast"]
 
     pd.testing.assert_frame_equal(forecast("10.030", "10.450"), forecast(10_030, 10_450))
-    assert len(forecast(1000, 0))
+    assert len(forecast(1000, 900, 0)) and len(forecast(3))
     with pytest.raises(lab.InputError, match="another unit"):
-        forecast(100.3, 104.5)
+        forecast(100.3, 104.5, 102.1)
