@@ -16,7 +16,8 @@ SAMPLE = 2000
 MOST_STRAYS = 5
 """More wild targets than these are something that happens, and belong in the mean."""
 GAP = 5
-"""A stray target lies this many times as far out as any other, unlike the end of a long tail."""
+"""A stray target lies this many times as far out as any other; and further still, the longer the
+others' tail is."""
 RARE = 6
 """In deviations. So far out lies a category that one row in forty has."""
 
@@ -55,7 +56,8 @@ def stray_targets(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
         if not 0 < wild.sum() <= MOST_STRAYS:
             continue
         distance = np.abs(y - np.median(y))
-        if (alone := distance > GAP * distance[~wild].max()).any():
+        reach, span = distance[~wild].max(), np.ptp(np.quantile(y, (0.05, 0.95)))
+        if span and (alone := distance > GAP * reach * max(1, reach / span)).any():
             stray[alone] |= ~_are_set_apart(X[alone], X[~wild])
     return stray
 

@@ -6,6 +6,7 @@ from sklearn import datasets
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 
 from perceptron_lab import MLPClassifier, MLPRegressor, PerceptronClassifier
+from perceptron_lab.estimators.fences import stray_targets
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -201,3 +202,9 @@ def test_a_stray_value_in_one_batch_does_no_lasting_harm():
     for batch in 1, 0, 0, 0, 0, 0:
         model.partial_fit(X[batch], y[batch])
     assert model.score(X[2], y[2]) > 0.95
+
+
+def test_a_long_tail_is_seldom_taken_for_a_mistake():
+    rng = np.random.default_rng(0)
+    samples = (rng.lognormal(0, 2, (400, 1)) for _ in range(200))
+    assert np.mean([stray_targets(rng.normal(size=(400, 3)), y).any() for y in samples]) < 0.04
