@@ -1,6 +1,6 @@
 """A user's arrays in the handout's layout, or a message that says what to change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
@@ -31,9 +31,13 @@ def _finite(given: object, name: str) -> np.ndarray:
 
 def weight_matrices(given: Sequence[ArrayLike] | np.ndarray) -> list[np.ndarray]:
     """A matrix for each layer. One layer may be given as its matrix alone."""
-    if not len(given):
-        raise InputError("weights is empty: give a matrix for each layer")
-    layers = [given] if np.ndim(given[0]) == 0 or getattr(given, "ndim", 0) == 2 else given
+    if isinstance(given, Mapping) or not isinstance(given, Sized) or not len(given):
+        raise InputError("weights takes a list with a matrix for each layer, such as [W, V]")
+    if getattr(given, "ndim", 3) < 3 or np.ndim(given[0]) == 0:
+        layers: Any = [given]
+    else:  # rows of one length are one layer, as no two vectors could be
+        are_rows = all(np.ndim(row) == 1 and np.size(row) == np.size(given[0]) > 2 for row in given)
+        layers = [given] if are_rows else given
     weights = [np.atleast_2d(_finite(W, f"weights[{i}]")) for i, W in enumerate(layers)]
     if weights[0].shape[1] < 2:
         raise InputError("weights[0] needs a column for each input, and one more for the biases")
@@ -72,8 +76,10 @@ def target_columns(given: ArrayLike, outputs: int, patterns: int) -> np.ndarray:
         return T
     if T.shape == wanted[::-1]:
         advice = "patterns are columns here, not rows: transpose it, as T.T"
-    elif T.size == patterns:
+    elif T.size == patterns and np.isin(T, range(outputs)).all():
         advice = f"turn class numbers into one-hot columns with np.eye({outputs})[:, labels]"
+    elif T.size == patterns:
+        advice = "turn the labels into one-hot columns with np.unique(T)[:, None] == np.ravel(T)"
     else:
         advice = "give T a row for each output and a column for each column of X"
     raise InputError(

@@ -153,16 +153,20 @@ def _conclusion(student: Student, trial: Trial, theirs: Weights, slips: Sequence
 def _clue(trial: Trial, theirs: Weights) -> str:
     if trial.epochs > 1:
         return "One epoch agrees, so look at the loop, and at what an epoch leaves for the next."
+    is_right = [not wrong.any() for wrong in _differences(theirs, trial.ours())]
     scaled = []
     for layer, (start, yours, ours) in enumerate(
         zip(trial.weights, theirs, trial.ours(), strict=True), 1
     ):
         with np.errstate(all="ignore"):
             factor = np.vdot(yours - start, ours - start) / np.vdot(ours - start, ours - start)
-            if np.allclose(yours - start, factor * (ours - start), rtol=1e-3, atol=1e-7):
+            is_scaled = np.allclose(yours - start, factor * (ours - start), rtol=1e-3, atol=1e-7)
+            if is_scaled and not is_right[layer - 1]:
                 scaled.append(f"{factor:.3g} times ours in layer {layer}")
     if scaled:
         return f"Your change is {', and '.join(scaled)}."
+    if is_right == [False, True]:
+        return "The output layer's change is right, so look at δₕ = (Vᵀδₒ) ⊙ φ′."
     return "Net.explain shows each step of an update."
 
 

@@ -20,7 +20,7 @@ from perceptron_lab.engine.rule_loop import RuleJob, stack
 from perceptron_lab.engine.sizing import MAX_WEIGHTS
 from perceptron_lab.models.activations import Activation
 from perceptron_lab.models.initialise import initialise, parameter_count
-from perceptron_lab.models.network import Network, outputs
+from perceptron_lab.models.network import Network, activation_of, outputs
 from perceptron_lab.output import plane, style
 from perceptron_lab.output.board import Board
 from perceptron_lab.output.labels import grid
@@ -34,6 +34,11 @@ from .recipe import BatchSize, GivenRule, Recipe
 from .units import GivenUnit, unit_from
 
 Sizes = Annotated[tuple[int, ...], Flag("from the inputs to the outputs", 1, count=(2, 100))]
+
+ZERO_ONE = (
+    "the delta rule fits WX to these targets of 0 and 1, and predict passes WX through the output "
+    'unit: make the Net with output="linear", or pass 2 * T - 1'
+)
 
 
 class Net:
@@ -59,6 +64,8 @@ class Net:
     ):
         self.hidden, self.output = unit_from(hidden, "hidden"), unit_from(output, "output")
         self.seed, self.bias, self._epochs = checked("seed", seed, Seed), bias, 0
+        self._is_taught_linear = False
+        """Whether the last rule worked on WX, which then also parts the classes."""
         if weights is None:
             if sizes is None:
                 raise InputError("give the layers' sizes, as in Net([2, 3, 1]), or weights=[W, V]")
@@ -118,7 +125,10 @@ class Net:
         recipe, network = Recipe.of(rule, lr, momentum, weight_decay), self._network()
         data = {"train": [self._patterns(X, T, recipe)]}
         if test is not None:
-            data["test"] = [self._patterns(test[0], test[1], recipe)]
+            data["test"] = [self._test_patterns(test, recipe)]
+        cuts_at_half = arrays.class_threshold(data["train"][0].targets)
+        if recipe.is_single_layer and cuts_at_half and self.output not in ("linear", "relu"):
+            warnings.warn(ZERO_ONE, RuntimeWarning, stacklevel=2)
         job = RuleJob(
             # A later call must not repeat the shuffles of an earlier one.
             labels=grid(seed=[self.seed + (self._epochs << 32)], lr=[recipe.lr]),
@@ -143,6 +153,7 @@ class Net:
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         if history.network.flat().isfinite().all():
             self.weights = [W[0].numpy() for W in history.network.weights]
+        self._is_taught_linear = recipe.is_single_layer
         self._epochs += int(curves.epochs[-1])
         if curves.diverged:
             message = f"training diverged by epoch {curves.epochs[-1]}: lower lr={recipe.lr:g}"
@@ -158,7 +169,7 @@ class Net:
         if threshold is None:
             threshold = (targets.min() + targets.max()) / 2
         network = self._network()
-        forward, backward = network.output_unit
+        forward, backward = activation_of("linear" if self._is_taught_linear else self.output)
         centred = Activation(lambda x: forward(x) - threshold, backward)
         names = [f"class {number}" for number in range(len(targets))]
         if len(targets) == 1:
@@ -187,6 +198,14 @@ class Net:
         elif recipe and self.output == "softmax" and not recipe.is_single_layer:
             arrays.check_probabilities(targets)
         return Patterns(inputs, targets)
+
+    def _test_patterns(self, test: object, recipe: Recipe) -> Patterns:
+        if not (isinstance(test, tuple | list) and len(test) == 2):
+            raise InputError("test takes the patterns to measure, as the pair (X_test, T_test)")
+        try:
+            return self._patterns(test[0], test[1], recipe)
+        except InputError as error:
+            raise InputError(f"in test, {error}") from None
 
 
 class _Witness(listeners.Listener):

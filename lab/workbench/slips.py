@@ -251,10 +251,16 @@ _thresholded(0)
 OVERFLOWS = "the softmax overflows. Subtract each column's largest net input before exp."
 
 
-@slip(OVERFLOWS, *LAYERED)
-class Overflowing(Network):
-    def __init__(self, *arguments: Any):
-        super().__init__(*arguments)
-        if self.output == "softmax":
-            naive = self.output_unit._replace(forward=lambda x: x.exp() / x.exp().sum(1, True))
-            self.output_unit = naive
+def _wrong_softmax(text: str, wrong: Callable[[Tensor], Tensor]) -> None:
+    @slip(text, *LAYERED)
+    class WrongSoftmax(Network):
+        def __init__(self, *arguments: Any):
+            super().__init__(*arguments)
+            if self.output == "softmax":
+                self.output_unit = self.output_unit._replace(forward=wrong)
+
+
+_wrong_softmax(OVERFLOWS, lambda x: x.exp() / x.exp().sum(1, True))
+ACROSS = "the softmax sums over the patterns. A pattern is a column, so sum over axis 0."
+_wrong_softmax(ACROSS, lambda x: x.softmax(2))
+_wrong_softmax(f"{ACROSS} It also overflows.", lambda x: x.exp() / x.exp().sum(2, True))

@@ -41,7 +41,9 @@ class Student:
         if returned is None and is_unchanged and not trial.remark:  # a special one may move none
             raise Failure("It returned nothing and changed no weight. Return the new weights.")
         shapes = [W.shape for W in trial.weights]
-        weights = _weights_in(given if returned is None else returned, shapes)
+        weights = _weights_in(returned, shapes)
+        if weights is None and (returned is None or not is_unchanged):
+            weights = given
         if weights is None:
             raise Failure(
                 f"It returned {_describe(returned)}. Return the new weights, a matrix a layer with "
@@ -72,9 +74,10 @@ class Student:
 
 
 def _weights_in(returned: Any, shapes: list[tuple[int, ...]]) -> list[np.ndarray] | None:
-    """In a list, a tuple or a dict, or alone if there is one. A curve may follow them."""
+    """In a list, a tuple or a dict, or alone if there is one. A curve may go with them."""
     items = list(returned.values()) if isinstance(returned, Mapping) else returned
-    for read in (lambda: items[: len(shapes)], lambda: [items], lambda: items[0]):
+    count = len(shapes)
+    for read in (lambda: items[:count], lambda: [items], lambda: items[0], lambda: items[-count:]):
         try:
             weights = [np.atleast_2d(as_array(W)) for W in read()]
         except TypeError, ValueError, LookupError:
@@ -87,6 +90,6 @@ def _weights_in(returned: Any, shapes: list[tuple[int, ...]]) -> list[np.ndarray
 def _describe(returned: Any) -> str:
     if isinstance(returned, list | tuple):
         return f"[{', '.join(map(_describe, returned[:4]))}{', …' * (len(returned) > 4)}]"
-    if hasattr(returned, "shape"):
+    if getattr(returned, "shape", ()):
         return f"an array of shape {tuple(returned.shape)}"
     return f"a {type(returned).__name__}"

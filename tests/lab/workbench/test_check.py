@@ -34,6 +34,8 @@ def test_weights_may_come_back_in_any_usual_form(by_hand):
         return W
 
     assert lab.check(in_place, "delta")
+    assert lab.check(lambda *given: in_place(*given) or [np.float64(0.3)], "delta")
+    assert lab.check(lambda *given: ([0.3, 0.2], *by_hand["backprop"](*given)))
     assert lab.check(lambda *given: map(np.ndarray.tolist, right(*given)), "delta")
     assert lab.check(matrix_in_and_out, "delta")
     assert lab.check(lambda *given: right(*given)[0], "delta")
@@ -214,3 +216,26 @@ def test_a_function_of_the_matrix_alone_is_shown_its_own_exception():
         return W - lr * (W @ X - T) @ X
 
     assert "matmul" in str(lab.check(train, "delta"))
+
+
+def softmax_descent(weights, X, T, lr, epochs, axis=0, shifts=True, passed_back=1):
+    (W, V), ones = weights, np.ones(X.shape[1])
+    X = np.vstack([X, ones])
+    for _ in range(epochs):
+        H = np.vstack([np.maximum(W @ X, 0), ones])
+        powers = np.exp(V @ H - shifts * (V @ H).max(axis, keepdims=True))
+        delta = (powers / powers.sum(axis, keepdims=True) - T) / len(ones)
+        hidden = (V[:, :-1].T @ delta**passed_back) * (H[:-1] > 0)
+        W, V = W - lr * hidden @ X.T, V - lr * delta @ H.T
+    return W, V
+
+
+@pytest.mark.parametrize("shifts", [True, False])
+def test_a_softmax_over_the_patterns_is_named(shifts):
+    verdict = lab.check(partial(softmax_descent, axis=1, shifts=shifts), "descent")
+    assert "sums over the patterns" in verdict.slips[0] and "relu and softmax" in str(verdict)
+
+
+def test_a_fault_in_the_hidden_layer_alone_is_placed_there():
+    assert lab.check(softmax_descent, "descent")
+    assert "look at δₕ" in str(lab.check(partial(softmax_descent, passed_back=3), "descent"))

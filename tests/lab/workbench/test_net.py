@@ -1,9 +1,11 @@
+import io
 import math
 import re
 from pathlib import Path
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from nbclient import NotebookClient
@@ -153,6 +155,10 @@ def test_an_own_rule_may_use_any_torch_operations(by_hand, rule):
         (lambda: lab.Net([2, 1]).train(X, T > 0, "perceptron"), "2 * T - 1"),
         (lambda: lab.Net([2, 3, 1]).train(X, T, "delta"), "one layer"),
         (lambda: lab.Net([2, 3]).train(X, [0, 1, 2, 1]), "np.eye(3)"),
+        (lambda: lab.Net([2, 2]).train(X, [-1, 1, 1, -1]), "np.unique(T)[:, None] == np.ravel(T)"),
+        (lambda: lab.Net([2, 1]).train(X, T, test=0.2), "the pair (X_test, T_test)"),
+        (lambda: lab.Net([2, 1]).train(X, T, test=(X.T, T)), "in test, X has shape"),
+        (lambda: lab.Net(weights={"W": np.ones((1, 3))}), "a list with a matrix for each layer"),
         (lambda: lab.Net([2, 2], output="softmax").train(X, X), "one-hot"),
         (lambda: lab.Net(weights=[np.ones((3, 3)), np.ones((1, 3))]), "needs 4 columns"),
         (lambda: lab.Net([2, 1]).train(X * np.nan, T), "NaN"),
@@ -238,3 +244,23 @@ def test_the_notebook_runs_and_finds_its_slip(monkeypatch, tmp_path):
     printed = "".join(output.get("text", "") for output in outputs)
     assert printed.index("Slip: the ½") < printed.index("is right")
     assert sum("image/png" in output.get("data", ()) for output in outputs) == 2
+
+
+def test_one_layer_may_be_given_as_rows_or_as_a_frame():
+    rows = [[1, 2, 3], [4, 5, 6]]
+    for given in rows, pd.DataFrame(rows, columns=[*"abc"]):
+        assert lab.Net(weights=given).weights[0].tolist() == rows
+    assert lab.Net(weights=[[1, 2], [3, 4]]).sizes == [1, 1, 1]
+
+
+def test_the_delta_rule_on_zeros_and_ones_is_drawn_as_it_was_scored():
+    points = np.random.default_rng(0).normal(0, 0.3, (2, 100)) + np.repeat([1, -1], 50)
+    labels = np.repeat([1, 0], 50)
+    usual, linear = lab.Net([2, 1]), lab.Net([2, 1], output="linear")
+    with pytest.warns(RuntimeWarning, match='output="linear"'):
+        usual.train(points, labels, "delta", lr=0.001)
+    linear.train(points, labels, "delta", lr=0.001)
+    pictures = [io.BytesIO(), io.BytesIO()]
+    for net, picture in zip((usual, linear), pictures, strict=True):
+        net.plot(points, labels).savefig(picture, format="raw")
+    assert pictures[0].getvalue() == pictures[1].getvalue()
