@@ -132,13 +132,14 @@ def _behaviour(*roots: Any) -> tuple[Any, ...] | None:
 
 
 def _own_behaviour(*roots: Any) -> Hashable:
-    """A user may change a global between two epochs. Our own code changes only if a class is
-    patched, or if it is edited and a notebook gives its functions new code.
+    """A user may change a global between two epochs. Our own code changes only if a class or a
+    module is patched, or if it is edited and a notebook gives its functions new code.
     """
 
     def present(functions: list[FunctionType]) -> list[object]:
         members = [list(vars(kind).values()) for kind in _classes(*roots)]
-        return [members, [function.__code__ for function in functions]]
+        named = [space.get(name) for space, name in _globals_named(*functions)]
+        return [members, named, [function.__code__ for function in functions]]
 
     functions, before, stamp = _inspected.get(roots, ([], None, None))
     if before != present(functions):
@@ -149,6 +150,11 @@ def _own_behaviour(*roots: Any) -> Hashable:
         stamp = None if reached is None else hash(reached)
         _inspected[roots] = functions, present(functions), stamp
     return stamp
+
+
+@lru_cache(1024)
+def _globals_named(*functions: FunctionType) -> list[tuple[dict[str, Any], str]]:
+    return [(f.__globals__, n) for f in functions for n in {p[0] for p in _names(f.__code__)[0]}]
 
 
 @lru_cache(1024)

@@ -72,6 +72,7 @@ def _each(function: Callable[..., Scalar], *operands: Any, masks: bool = False) 
     require(all(isinstance(operand, Symbols | int | float) for operand in operands))
     require(masks or not any(tensor.is_mask for tensor in tensors))
     axes = np.broadcast_shapes(*(tensor.axes for tensor in tensors))
+    require(axes or function is not operator.sub)  # Python would raise on 1 / (N − 1), where N is 1
     for tensor in tensors:
         if tensor.axes != axes:  # or each of its numbers would be worked out many times
             tensor.stored()

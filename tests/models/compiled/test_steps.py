@@ -552,3 +552,25 @@ def test_torchs_transforms_see_through_a_prediction():
         slope = forward_ad.unpack_dual(network.predict(forward_ad.make_dual(X, X))).tangent
     close(slope, network.weights[0] @ X)
     close(torch.vmap(network.predict)(X[None])[0], network.predict(X))
+
+
+def test_a_function_that_is_replaced_in_our_module_is_seen(monkeypatch):
+    network, X, T = linear_case()
+    rule = Backprop(network, 0.01, momentum=0)
+    assert stepped_natively(rule, X, T, 1)
+    before = rule.network.flat()
+    monkeypatch.setattr(
+        "perceptron_lab.models.rule.gradient", lambda net, X, T: [0 * W for W in net.weights]
+    )
+    rule.epoch(X, T, 1)
+    assert torch.equal(rule.network.flat(), before)
+
+
+def test_a_last_batch_of_one_divides_by_zero_as_in_python():
+    class Unbiased(Rule):
+        def step(self, X, T):
+            self.network.weights[0][:] -= 1 / (X.shape[2] - 1) * change(self, X, T)
+
+    network, X, T = linear_case(patterns=9)
+    with pytest.raises(ZeroDivisionError):
+        Unbiased(network, 0.01).epoch(X, T, 4)
