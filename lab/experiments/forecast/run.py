@@ -1,40 +1,24 @@
 """Runs `forecast`, from its settings to its result."""
 
-import shlex
-from dataclasses import fields, replace
 from functools import partial
-from pathlib import Path
-
-import numpy as np
 
 from perceptron_lab.datamodules.errors import InputError
-from perceptron_lab.datamodules.files.cells import folded
-from perceptron_lab.datamodules.series import Series
 from perceptron_lab.forecasting import figures as draw
 from perceptron_lab.forecasting import loading, wording
-from perceptron_lab.forecasting.model import RECENT, Model
-from perceptron_lab.forecasting.updating import joined, on_clock_of, updated
+from perceptron_lab.forecasting.model import RECENT
+from perceptron_lab.forecasting.updating import updated
 from perceptron_lab.output.result import Figures, Result
-from perceptron_lab.reading import SeriesReading
 from perceptron_lab.settings import option
 
+from .newer_file import READING_FLAGS, with_newer_file
 from .settings import Forecast
-
-READING_FLAGS = [item.name for item in fields(SeriesReading)]
-OTHER_UNIT = 50
-"""Units differ by a hundred or a thousand, and a series may halve or double besides."""
 
 
 def run(settings: Forecast) -> Result:
     model, findings = loading.load(settings.run), {}
     if settings.data is not None:
-        series = _read(model, settings.data, settings)
-        is_same = _same_name(model.series, series) and _same_rows(model, settings)
-        whole = joined(model.series, series) if is_same else series
-        if whole is not series:
-            _check_unit(model.series, series, settings.data)
-        kept = _kept(model.series, series, whole) if is_same else ""
-        model, findings = updated(model, whole), {"read": series.describe() + kept}
+        whole, understood = with_newer_file(model, settings.data, settings)
+        model, findings = updated(model, whole), {"read": understood}
     elif given := [name for name in READING_FLAGS if getattr(settings, name) is not None]:
         raise InputError(f"{option(given[0])} says how to read --data: give both")
     findings |= wording.describe(model)
@@ -57,58 +41,3 @@ def run(settings: Forecast) -> Result:
         tables={"forecast": future, "coverage": covered},
         figures=Figures(forecast=partial(draw.forecast, model.series, future, settings.share)),
     )
-
-
-def _check_unit(old: Series, new: Series, file: Path) -> None:
-    """Joined to the old values, a fraction for a percentage would pass for a collapse."""
-    before, now = (np.abs(s.values[np.abs(s.values) > 0]) for s in (old, new))
-    if min(len(before), len(now)) < 3:  # a day or two may be an outage
-        return
-    ratio = np.median(now[:RECENT]) / np.median(before[-RECENT:])
-    is_steady = before[-RECENT:].max() < 10 * before[-RECENT:].min()
-    is_unheard_of = now.max() < before.min() or now.min() > before.max()
-    if is_steady and is_unheard_of and max(ratio, 1 / ratio) > OTHER_UNIT:
-        raise InputError(
-            f"{file} seems to be in another unit: its values are about {np.median(now):,.4g}, and "
-            f"the fit's last about {np.median(before[-RECENT:]):,.4g}. If they are right, "
-            "run fit-series on the whole series"
-        )
-
-
-def _kept(old: Series, new: Series, whole: Series) -> str:
-    """What the fit's series adds to the file, and what of it is left out."""
-    others, unused = len(whole.values) - len(new.values), len(old.values) - len(whole.values)
-    text = f" The fit's series gives the other {others:,} steps." if others else ""
-    if unused > 0 and whole is not new:
-        text += f" The forecast begins after the file, without the fit's last {unused:,} steps."
-    return text
-
-
-def _read(model: Model, file: Path, settings: Forecast) -> Series:
-    """As the fit's file was read, wherever no flag says otherwise."""
-    stored = {name: value for name, value in model.options.items() if name in READING_FLAGS}
-    reading = replace(settings, **{k: v for k, v in stored.items() if getattr(settings, k) is None})
-    old = model.series
-    new = reading.read_series(file, old._replace(order=model.options.get("date_order", "")))
-    new = new.trimmed()
-    if len(new.values) == 1 or not old.clock.same_step(new.clock):
-        new = on_clock_of(old, new)
-    if len(new.values) > 1 and not old.clock.same_step(new.clock):
-        raise InputError(
-            f"{file} has a step of {new.clock.pace()}, "
-            f"and the model was fitted to {old.clock.pace()}"
-        )
-    if settings.column is None and not _same_name(old, new):
-        raise InputError(
-            f"{file} holds {new.name}, and the model was fitted to {old.name}: "
-            f"to forecast it all the same, add --column {shlex.quote(str(new.name))}"
-        )
-    return new._replace(name=new.name or old.name)
-
-
-def _same_name(old: Series, new: Series) -> bool:
-    return not (old.name and new.name) or folded(old.name) == folded(new.name)
-
-
-def _same_rows(model: Model, settings: Forecast) -> bool:
-    return settings.where is None or list(settings.where) == model.options.get("where")

@@ -78,6 +78,15 @@ def test_newer_values_join_the_old_across_an_autumn_clock_change(tmp_path, form,
             assert future["prediction"].to_numpy() == pytest.approx(wave[200:224], abs=0.1)
 
 
+def test_local_times_do_not_continue_a_fit_in_utc(tmp_path):
+    hours = pd.date_range("2024-06-01", periods=120, freq="h", tz="Europe/Berlin")
+    series = pd.Series(np.random.default_rng(0).normal(10, 1, 120), hours, name="load")
+    model = fitted(tmp_path, series[:100])
+    with pytest.raises(lab.InputError, match="have no offset"):
+        continued(model, series[100:].tz_localize(None))
+    assert continued(model, series[100:].tz_convert(None)).equals(continued(model, series[100:]))
+
+
 HOURS = pd.date_range("2024-01-01", periods=1000, freq="h")
 
 
