@@ -36,14 +36,17 @@ UNIT = re.compile(rf"^{CURRENCIES} ?|(?<=\d) ?(?:{UNITS})$")
 NO_MONEY = re.compile(r"[$€£] *[-–]|[-–] *[$€£]")
 """Zero, in a spreadsheet's format for accounts."""
 
-# How the months' names begin in English, German, French, Spanish, Italian and Dutch.
-MONTHS = ["jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "may|mai|mag|mei"]
-MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "oct|okt|ott", "nov"]
+# How the months' names begin in English, German, French, Spanish, Portuguese, Italian, Dutch
+# and Swedish.
+MONTHS = ["jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "ma[yigj]|mei"]
+MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "o[cktu]t", "nov"]
 MONTHS += ["dec|dez|déc|dic"]
 MONTH_ENDINGS = (
     "[a-z]?|r?uary?|r?uari|[rv]?ier|r?ero|naio|braio|ch|il|ile|[lg]?io|let|usti?|ustus|sto"
 )
-MONTH = rf"(?:{'|'.join(MONTHS)})(?:{MONTH_ENDINGS}|zo|[a-z]*b(?:er|re))(?![a-zé])"
+MONTH = (
+    rf"(?:{'|'.join(MONTHS)})(?:{MONTH_ENDINGS}|[zçh]o|(?:er)?eiro|[a-z]*b(?:er|r[eo]))(?![a-zé])"
+)
 TIME_OF_DAY = r"\d{1,2}(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)"
 ZONE = r" ?(?:z|[a-z]{2,4}t|utc)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
 WEEK = "[ck]?w ?"
@@ -64,6 +67,8 @@ DATES = [
     r"(\d{4}|fy ?(\d\d){1,2})[-/ ]?[qhs][1-4]|([qhs][1-4][-/ ']+|[1-4]q ?)(fy ?)?(\d\d){1,2}",
     # 5 March 2024, Mar-24
     rf"{WEEKDAY}(\d+[a-z]*[-/. ]*)?{MONTH}[-/., ']*\d{REST}|\d+[-/. ]*{MONTH}\.?",
+    # 5 de marzo de 2024; 13:30 05/03/2024
+    rf"{WEEKDAY}(\d\d? de )?{MONTH} del? \d{{4}}{REST}|[\d:]{{4,8}},? \d+[-/.]\d\d?[-/.]\d+",
 ]
 DURATION = r"\d+ days?,?( [\d:.]+)?|p(\d+d|(\d+d)?t[\d.hms]+)|\d+:\d\d(:\d\d([.,]\d+)?|\.\d+)?"
 PATTERNS: dict[Kind, re.Pattern[str]] = {

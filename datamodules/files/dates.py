@@ -27,8 +27,17 @@ TIME_PARTS = (
     r" ?(?:(?P<utc>z|utc|gmt)|[a-z]{2,4}t)? ?"
     r"(?:(?P<sign>[-+])(?P<ahead>\d\d?)(?::?(?P<ahead_minutes>\d\d))?)?$"
 )
-END_OF_A_SPAN = r"(?<=.{8})(?: [-–] | to |/(?=\d{4}-))\d.{7,}"
-"""As in 2024-01-01/2024-01-07. A span is known by its beginning."""
+CLOCK = r"\d\d?:\d\d(?::\d\d)?"
+RESPELLINGS = {
+    # A span, such as 2024-01-01/2024-01-07 or 13:00 - 14:00, is known by its beginning.
+    rf"(?<=.{{8}})(?: [-–] | to |/(?=\d{{4}}-))(?:\d.{{7,}}|{CLOCK}$)": "",
+    r" (?:Uhr|\(.* Time\))$": "",
+    r"([ap])\.\sm\.$": r"\1m",
+    rf"^(.* )({CLOCK}(?: [-+\w]+)?) (\d{{4}})$": r"\1\3 \2",  # Mon Jan 1 13:00:00 UTC 2024
+    rf"^({CLOCK}),? (\d+[-/.].*)": r"\2 \1",
+    rf"(?<=\d{{4}}):({CLOCK})": r" \1",  # 01JAN2024:13:00:00
+}
+"""Each puts a rarer spelling in the usual form: a day, and then perhaps a time."""
 NOT_A_DATE = "is not a date like the others"
 
 
@@ -39,8 +48,9 @@ def date_readings(cells: pd.Series, order: str | None = None) -> list[Times]:
     """
     if order and order not in FORMATS:
         return [_in_format(cells, order)]
-    if sample(cells).str.contains(END_OF_A_SPAN).all():
-        cells = cells.str.replace(END_OF_A_SPAN, "", regex=True)
+    for rare, usual in RESPELLINGS.items():
+        if all(re.search(rare, cell) for cell in sample(cells)):
+            cells = cells.str.replace(rare, usual, regex=True)
     if re.fullmatch(r"(\d{4}-\d\d-\d\d([ T][\d:.]{2,})?\n)+", "\n".join(sample(cells)) + "\n"):
         with suppress(ValueError):  # the quick way, for the form in which long files come
             return [Times.of(pd.DatetimeIndex(pd.to_datetime(cells, format="ISO8601")))]

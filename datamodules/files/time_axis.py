@@ -27,6 +27,7 @@ from .scrambled import unscrambled
 from .table import Table, is_unnamed
 
 SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+WEEK_NAMES = "week|yearweek|kw"
 SERIAL_DAYS = (10_000, 80_000)
 """The years 1927 to 2119, as spreadsheets count days."""
 UNIX_SECONDS = (3e8, 5e9)
@@ -93,7 +94,7 @@ def _from_one_column(table: Table, name: str, order: str | None) -> list[Times]:
     if not order and is_time_of_day(table, name):
         return [Times(_elapsed(cells))]
     if not is_number or "%" in (order or ""):
-        readings = date_readings(cells if order else _with_quarters(cells), order)
+        readings = date_readings(cells if order else _with_weeks(_with_quarters(cells)), order)
         return readings if order or readings[1:] else [unscrambled(readings[0], name)]
     if is_compact_date(cells) and not (order or has_word(name, "week")):
         return [Times(_compact_dates(cells))]
@@ -114,6 +115,13 @@ def _with_quarters(cells: pd.Series) -> pd.Series:
     return quarters if is_named or (count_to_four and not are_months) else cells
 
 
+def _with_weeks(cells: pd.Series) -> pd.Series:
+    """2024-13 is a week in a column that is called so."""
+    form = r"^(\d{4})[-/](\d\d?)$"
+    are_weeks = has_word(str(cells.name), WEEK_NAMES) and _all_have(form, cells)
+    return cells.str.replace(form, r"\1-W\2", regex=True) if are_weeks else cells
+
+
 def _with_separators(cells: pd.Series, order: str | None) -> pd.Series | None:
     """Dates that pass for numbers, spelled as dates: 202452 is 2024-W52, and 2024.4 is 2024-Q4."""
     name, year = str(cells.name), r"(1[6-9]\d\d|2[01]\d\d)"
@@ -122,7 +130,7 @@ def _with_separators(cells: pd.Series, order: str | None) -> pd.Series | None:
         (rf"{year}[.,](0[1-9]|1[0-2]?)", lambda date: f"{date[1]}-{date[2]:0<2}"),  # .1 was .10
         (rf"(0?[1-9]|1[0-2])[.,]{year}", lambda date: f"{date[2]}-{date[1]:0>2}"),
     ]
-    if has_word(name, "week|yearweek|kw"):
+    if has_word(name, WEEK_NAMES):
         forms.append((rf"{year}[.,]?(\d\d)", r"\1-W\2"))
     elif order or has_word(name, "date|datum|fecha"):
         forms.append((r"(?=\d{6}$|\d{7,8}$)(\d\d?)(\d\d)(\d\d|(?:19|20)\d\d)", r"\1-\2-\3"))

@@ -35,10 +35,22 @@ def swapped(time):
 
 
 GERMAN = ["Jan", "Feb", "März", "Apr", "Mai", "Juni", "Juli", "Aug", "Sept", "Okt", "Nov", "Dez"]
+PORTUGUESE = ["janeiro", "fevereiro", "março", "abril", "maio", "junho", "julho", "agosto"]
+PORTUGUESE += ["setembro", "outubro", "novembro", "dezembro"]
 HOURS, DAYS, MONTHS, QUARTERS = dates("h"), dates("D"), dates("MS"), dates("QS")
 SPANS = pd.timedelta_range(0, periods=len(VALUES), freq="30min")
 FORMS = {
     "short year first": ("date,v", "{t:%y-%m-%d},{v}", DAYS),
+    "C's clock": ("when,v", lambda t, v: f"{t.ctime()},{v}", HOURS),
+    "a zone before the year": ("when,v", "{t:%a %b %d %T} +0000 {t:%Y},{v}", HOURS),
+    "JavaScript": ("when,v", "{t:%a %b %d %Y %T} GMT+0000 (Greenwich Mean Time),{v}", HOURS),
+    "a colon before the time": ("when,v", "{t:%d%b%Y:%T},{v}", HOURS),
+    "a. m.": ("when,v", lambda t, v: f"{t:%d/%m/%Y %I:%M} {'ap'[t.hour > 11]}. m.,{v}", HOURS),
+    "a span of an hour": ("when;v", "{t:%d.%m.%Y %R} - {t:%H}:59;{v}", HOURS),
+    "Uhr": ("when;v", "{t:%d.%m.%Y %R} Uhr;{v}", HOURS),
+    "the time first": ("when,v", "{t:%R %d/%m/%Y},{v}", HOURS),
+    "numbered weeks": ("Week,v", "{t:%G-%V},{v}", dates("W-MON")),
+    "Portuguese": ("mês;v", lambda t, v: f"{PORTUGUESE[t.month - 1]} de {t.year};{v}", MONTHS),
     "years from 1": ("Month,v", lambda t, v: f"{t.year - 2000}-{t:%m},{v}", dates("MS", "2001")),
     "date as a key": ("store,key,v", "7,{t:%Y%m%d},{v}", DAYS),
     "a measured time": ("date,bedtime,v", "{t:%F},22:{t:%d},{v}", DAYS),
