@@ -19,6 +19,7 @@ from .inputs import (
     holds_categories,
     read_inputs,
 )
+from .marks import on_points
 from .numbers import far_codes, without_codes
 from .table import Table
 
@@ -114,7 +115,7 @@ def _targets(
         missing = missing or ()  # class 99 is a class
     values, notes = without_codes(values, missing, name)
     if task == "regression" or not (are_classes or _are_classes(values, name)):
-        return values, (), notes
+        return values, (), notes + on_points(cells, values, table.habits)
     codes, numbers = pd.factorize(values, sort=True)
     if not task and len(numbers) > 2:
         notes.append(f"To take {name} as a quantity, give --task regression.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .cells import refuse
@@ -13,6 +14,7 @@ SHOWS: dict[Decimal, str] = {
     "comma": r"\d,(?:\d\d?|-)(?![\d,])",
     "point": r"\d\.\d\d?(?![\d.])|(?<![\d.,])0\.\d",
 }
+POINTED = r"[-+]?[1-9]\d{0,2}\.\d{3}"
 LIST = r"\d,\d\d?,\d\d?(?!\d)"
 """As in the answer 1,2,4. In its column, 1,2 is no decimal either."""
 MONTH_FIRST, DOTTED_DATE = r"\d\d?/(?:1[3-9]|[23]\d)/\d\d", r"\d\d?\.\d\d?\.\d\d"
@@ -48,7 +50,7 @@ def habits_of(
 def point_is_in_doubt(cells: pd.Series, habits: Habits, usual: Sequence[float]) -> bool:
     """For cells that Python reads as they stand. Most columns are cleared by their first cells."""
     first = cells.head(100)
-    if not first.str.fullmatch(r"[-+]?(?:[1-9]\d{0,2}\.\d{3}|\d+)").all():
+    if not first.str.fullmatch(rf"{POINTED}|[-+]?\d+").all():
         return False
     has_reason = usual or habits.is_continental or _has_hundreds(first, habits)
     is_suspect = "comma" in (habits.given, habits.shown) or (habits.separator and has_reason)
@@ -74,6 +76,16 @@ def decimal_mark(
             "with --decimal point or --decimal comma",
         )
     return mark
+
+
+def on_points(cells: pd.Series, values: np.ndarray, habits: Habits) -> list[str]:
+    """Between semicolons, 10.030 with no other evidence is a decimal, but only just."""
+    if habits.separator != ";" or habits.given or habits.shown or not (np.abs(values) < 1000).any():
+        return []
+    if not (first := cells.head(100)[~np.isnan(values[:100])]).str.fullmatch(POINTED).all():
+        return []
+    advice = "if the point sets off thousands, give --decimal comma"
+    return [f"In {cells.name}, {cell} is read as a decimal: {advice}." for cell in first[:1]]
 
 
 def _by_spelling(

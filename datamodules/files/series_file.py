@@ -15,7 +15,7 @@ from .cells import YEAR_IN_TEXT, listing, sample
 from .clock import Clock, time_in_words
 from .columns import looks_like_time, part_named, time_candidates, values_column
 from .grid import MAX_LENGTH, ORDERS, Grid, RepeatedTimeError, best_grid
-from .marks import Decimal
+from .marks import Decimal, on_points
 from .numbers import without_codes
 from .table import Table, is_unnamed
 from .table_file import read_table
@@ -88,7 +88,8 @@ def read_series(
     if asked:
         candidates.append(asked)
 
-    values, on_codes = without_codes(table.numbers(name, sizes).to_numpy(), missing, name)
+    values, on_values = without_codes(table.numbers(name, sizes).to_numpy(), missing, name)
+    on_values += on_points(table.cells[name], values, table.habits)
     if candidates:
         columns, grid = _on_the_one_axis(table, candidates, order, usual_order, values, name)
         series = Series(grid.values, grid.clock, order=grid.times.order)
@@ -98,7 +99,7 @@ def read_series(
             _check_oldest_first(table)
         columns, series = [], Series(_with_empty_rows(table, values))
         on_times = "The rows are taken as equal steps, oldest first."
-    notes = (*table.notes, on_times, *_on_other_columns(table, name, columns), *on_codes)
+    notes = (*table.notes, on_times, *_on_other_columns(table, name, columns), *on_values)
     return series._replace(name=None if is_unnamed(name) else name, notes=notes)
 
 

@@ -183,4 +183,4 @@ def _is_one_column_of_numbers(lines: list[str], data: list[str]) -> bool:
     has_single_cell = any(mark not in line.strip() for line in above + data)
     starts = pd.to_numeric(pd.Index([line.split(mark)[0] for line in data]), errors="coerce")
     counts_up = starts.is_unique and starts.is_monotonic_increasing
-    return has_single_cell and not counts_up and mark not in "".join(above)
+    return has_single_cell and not counts_up and not {mark, "\t"} & set("".join(above))

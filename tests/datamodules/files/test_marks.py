@@ -4,6 +4,7 @@ import pytest
 
 from perceptron_lab import InputError
 from perceptron_lab.datamodules.files.inputs import Input, read_inputs
+from perceptron_lab.datamodules.files.series_file import read_series
 from perceptron_lab.datamodules.files.table_file import read_table
 
 
@@ -76,3 +77,13 @@ def test_a_clear_spelling_stands_although_it_is_far_from_the_fits_range(table, r
 def test_a_spelling_and_a_range_that_disagree_are_refused(table):
     with pytest.raises(InputError, match="--decimal"):
         table(["x,63.219", "y,21.500"]).numbers("v", [20_000, 90_000])
+
+
+def test_a_point_between_semicolons_that_nothing_settles_is_mentioned(tmp_path):
+    def described(*cells):
+        rows = [f"2024-01-0{day};{cell}" for day, cell in enumerate(cells, start=1)]
+        (tmp_path / "t.csv").write_text("\n".join(["date;v", *rows]))
+        return read_series(tmp_path / "t.csv").describe()
+
+    assert "10.030 is read as a decimal" in described("10.030", "", "10.450")
+    assert "decimal" not in described("10.03", "10.451")

@@ -276,3 +276,7 @@ def test_the_names_of_a_table_from_r_stand_over_their_columns(tmp_path, separato
 def test_a_separator_at_the_end_of_each_quoted_row_shifts_no_name(tmp_path):
     table = table_of(tmp_path, '"id","v"', *(f'"{i}","{v}",' for i, v in enumerate(VALUES)))
     assert table.numbers("v").tolist() == VALUES.tolist()
+
+
+def test_an_empty_last_column_between_tabs_keeps_its_name(tmp_path):
+    assert list(table_of(tmp_path, "size\tprice", "-1.25\t", "0.5\t").kinds) == ["size", "price"]
