@@ -30,7 +30,7 @@ class Scalar:
 
     def __sub__(self, other: Number) -> Scalar:
         """Never fused with a product, or a·a − a·a could fall below zero."""
-        return Scalar("fsub %F {0}, {1}", self, other)
+        return Scalar(SUBTRACT, self, other)
 
     def __rsub__(self, other: float) -> Scalar:
         return constant(other) - self
@@ -54,6 +54,7 @@ class Scalar:
 
 
 Number = Scalar | float
+SUBTRACT = "fsub %F {0}, {1}"
 MULTIPLY = "fmul contract %F {0}, {1}"
 MULTIPLY_ADD = "call %F @llvm.fmuladd(%F {0}, %F {1}, %F {2})"
 TRUTH = "select %B {0}, %F splat (float 1.0), %F zeroinitializer"

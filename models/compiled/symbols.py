@@ -15,7 +15,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import scalars
 from .program import Assignment, Memory, Place, Untraceable, loads, require
-from .scalars import COUNT, LOAD, TRUTH, Scalar
+from .scalars import COUNT, LOAD, SUBTRACT, TRUTH, Scalar
 
 NETWORKS, PATTERNS = 2**19 + 7, 2**20 + 29
 """Lengths that mark these two axes in a shape. No layer has them, and no slice keeps them."""
@@ -39,6 +39,8 @@ class Trace:
         self.one_pattern, self.one_network = one_pattern, one_network
         self.program: list[Assignment] = []
         self.formulas: list[Symbols] = []
+        self.made: set[Memory] = set()
+        """For results, which torch may lay out in another way."""
         self.flattened: set[Memory] = set()
         """These must not change: where we have made a view, torch may have made a copy."""
 
@@ -48,6 +50,7 @@ class Trace:
 
     def empty(self, axes: Sequence[int], kind: type = float) -> Symbols:
         memory = Memory(math.prod(_unmarked(axes)), by_pattern=PATTERNS in axes)
+        self.made.add(memory)
         return self.at(Place(memory, memory.cells.reshape(_unmarked(axes))), axes, kind)
 
     def formula(self, axes: Sequence[int], value: Scalar, kind: type) -> Symbols:
@@ -72,7 +75,6 @@ def _each(function: Callable[..., Scalar], *operands: Any, masks: bool = False) 
     require(all(isinstance(operand, Symbols | int | float) for operand in operands))
     require(masks or not any(tensor.is_mask for tensor in tensors))
     axes = np.broadcast_shapes(*(tensor.axes for tensor in tensors))
-    require(axes or function is not operator.sub)  # Python would raise on 1 / (N − 1), where N is 1
     for tensor in tensors:
         if tensor.axes != axes:  # or each of its numbers would be worked out many times
             tensor.stored()
@@ -82,6 +84,14 @@ def _each(function: Callable[..., Scalar], *operands: Any, masks: bool = False) 
 
 def _elementwise(function: Callable[..., Scalar], swapped: bool = False) -> Callable[..., Symbols]:
     return lambda *operands: _each(function, *(operands[::-1] if swapped else operands))
+
+
+def _quotient(a: Symbols | float, b: Symbols | float) -> Symbols:
+    quotient = _each(operator.truediv, a, b)
+    quotient.kind = float
+    if not quotient.axes and isinstance(b, Symbols):  # Python raises on 1 / (N − 1), where N is 1
+        require(all(part.instruction is not SUBTRACT for part in scalars.ancestry(b.value)))
+    return quotient
 
 
 def _comparison(relation: str) -> Callable[..., Any]:
@@ -182,7 +192,7 @@ class Symbols(Unknown):
 
     __add__ = __radd__ = _elementwise(operator.add)
     __sub__, __rsub__ = _elementwise(operator.sub), _elementwise(operator.sub, True)
-    __truediv__, __rtruediv__ = _elementwise(operator.truediv), _elementwise(operator.truediv, True)
+    __truediv__ = _quotient
     __neg__, abs = _elementwise(operator.neg), _elementwise(operator.abs)
     __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(
         _comparison, ("olt", "ole", "ogt", "oge", "oeq", "une")
@@ -200,6 +210,9 @@ class Symbols(Unknown):
         return _each(operator.mul, self, other, masks=True)
 
     __rmul__ = __mul__
+
+    def __rtruediv__(self, other: float) -> Symbols:
+        return _quotient(other, self)
 
     def __pow__(self, power: int) -> Symbols:
         require(power in (2, 3))
@@ -282,7 +295,8 @@ class Symbols(Unknown):
 
     def flatten(self, start_dim: int, end_dim: int = -1) -> Symbols:
         after = end_dim % len(self.axes) + 1
-        self.trace.flattened.add(self.stored().memory)
+        if (memory := self.stored().memory) in self.trace.made:
+            self.trace.flattened.add(memory)
         return self._view(
             lambda a: a.reshape(*a.shape[:start_dim], -1, *a.shape[after:], copy=False)
         )
