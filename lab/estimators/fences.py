@@ -49,17 +49,18 @@ class Fences(NamedTuple):
         return np.where(_beyond(X, self.limits), X.clip(*self.edges), X)
 
 
-def stray_targets(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """Marks the few rows whose target is like no other, although no input sets them apart."""
-    stray = np.zeros(len(Y), bool)
+def stray_rows(X: np.ndarray, Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The few rows whose target is like no other, although no input sets them apart."""
+    rows, stray = np.flatnonzero(weights), np.zeros(len(Y), bool)
+    counts, Y = weights[rows] / np.median(weights[rows]), Y[rows]
     for y, wild in zip(Y.T, _beyond(Y, _limits(Y)).T, strict=True):
-        if not 0 < wild.sum() <= MOST_STRAYS:
+        if not 0 < counts[wild].sum() <= MOST_STRAYS:
             continue
         distance = np.abs(y - np.median(y))
         reach, span = distance[~wild].max(), np.ptp(np.quantile(y, (0.05, 0.95)))
-        if span and (alone := distance > GAP * reach * max(1, reach / span)).any():
-            stray[alone] |= ~_are_set_apart(X[alone], X[~wild])
-    return stray
+        if span and len(alone := rows[distance > GAP * reach * max(1, reach / span)]):
+            stray[alone] |= ~_are_set_apart(X[alone], X[rows[~wild]])
+    return np.flatnonzero(stray)
 
 
 def _are_set_apart(few: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from perceptron_lab.models.measures import PROBABILITIES, REGRESSION
 
 from .checks import choice, row_weights
-from .fences import stray_targets
+from .fences import stray_rows
 from .multilayer import FEW_ROWS, MANY_ROWS, Multilayer
 from .rows import Rows
 
@@ -75,13 +75,16 @@ class MLPRegressor(RegressorMixin, Multilayer):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._begin(continues=self.warm_start)
-        self._fit(self._measured(X, y, sample_weight))
+        X, Y, weights = self._measured(X, y, sample_weight)
+        self.stray_rows_ = stray_rows(X, Y, weights)
+        weights[self.stray_rows_] = 0
+        self._fit(self._rows(X, Y, weights))
         return self
 
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """One epoch."""
         self._begin(continues=True)
-        self._partial_fit(self._measured(X, y, sample_weight))
+        self._partial_fit(self._rows(*self._measured(X, y, sample_weight)))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -93,12 +96,14 @@ class MLPRegressor(RegressorMixin, Multilayer):
         tags.target_tags.multi_output = True
         return tags
 
-    def _measured(self, X: Any, y: Any, sample_weight: Any) -> Rows:
+    def _measured(self, X: Any, y: Any, sample_weight: Any) -> tuple[np.ndarray, ...]:
         choice("loss", self.loss, ("squared_error",))
         X, y = self._validated(X, y, multi_output=True, y_numeric=True)
-        Y, weights = np.asarray(y, float).reshape(len(X), -1), row_weights(sample_weight, len(X))
-        self.stray_rows_ = np.flatnonzero(stray := stray_targets(X, Y) & (weights > 0))
-        return self._rows(X, Y, np.where(stray, 0, weights))
+        return (
+            X,
+            np.asarray(y, float).reshape(len(X), -1),
+            row_weights(sample_weight, len(X)).copy(),
+        )
 
     def _learn_scale(self, rows: Rows) -> None:
         super()._learn_scale(rows)

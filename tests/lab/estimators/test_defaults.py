@@ -6,7 +6,7 @@ from sklearn import datasets
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 
 from perceptron_lab import MLPClassifier, MLPRegressor, PerceptronClassifier
-from perceptron_lab.estimators.fences import stray_targets
+from perceptron_lab.estimators.fences import stray_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -207,4 +207,15 @@ def test_a_stray_value_in_one_batch_does_no_lasting_harm():
 def test_a_long_tail_is_seldom_taken_for_a_mistake():
     rng = np.random.default_rng(0)
     samples = (rng.lognormal(0, 2, (400, 1)) for _ in range(200))
-    assert np.mean([stray_targets(rng.normal(size=(400, 3)), y).any() for y in samples]) < 0.04
+    found = [len(stray_rows(rng.normal(size=(400, 3)), y, np.ones(400))) for y in samples]
+    assert np.mean(found) < 0.04
+
+
+def test_strays_are_judged_among_the_rows_that_count_and_not_batch_by_batch():
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.normal(size=(300, 2)), rng.normal(size=300), np.ones(300)
+    y[:10], weights[:10], y[20] = -9999, 0, 5000
+    assert MLPRegressor().fit(X, y, weights).stray_rows_.tolist() == [20] and weights[20] == 1
+    weights[20] = 500
+    assert not len(stray_rows(X, y[:, None], weights))
+    assert MLPRegressor().partial_fit(X[10:], y[10:]).target_mean_ == pytest.approx(y[10:].mean())
