@@ -33,11 +33,7 @@ def weight_matrices(given: Sequence[ArrayLike] | np.ndarray) -> list[np.ndarray]
     """A matrix for each layer. One layer may be given as its matrix alone."""
     if isinstance(given, Mapping) or not isinstance(given, Sized) or not len(given):
         raise InputError("weights takes a list with a matrix for each layer, such as [W, V]")
-    if getattr(given, "ndim", 3) < 3 or np.ndim(given[0]) == 0:
-        layers: Any = [given]
-    else:  # rows of one length are one layer, as no two vectors could be
-        are_rows = all(np.ndim(row) == 1 and np.size(row) == np.size(given[0]) > 2 for row in given)
-        layers = [given] if are_rows else given
+    layers: Any = [given] if _is_one_layer(given) else given
     weights = [np.atleast_2d(_finite(W, f"weights[{i}]")) for i, W in enumerate(layers)]
     if weights[0].shape[1] < 2:
         raise InputError("weights[0] needs a column for each input, and one more for the biases")
@@ -48,6 +44,13 @@ def weight_matrices(given: Sequence[ArrayLike] | np.ndarray) -> list[np.ndarray]
                 f"each row of weights[{layer - 1}], and the last for the biases"
             )
     return weights
+
+
+def _is_one_layer(given: Any) -> bool:
+    if getattr(given, "ndim", 0) == 2 or np.ndim(first := next(iter(given))) == 0:
+        return True
+    # Vectors of one length cannot be layers, unless each layer has one input.
+    return all(np.ndim(row) == 1 and len(row) == len(first) > 2 for row in given)
 
 
 def input_columns(given: ArrayLike, inputs: int) -> np.ndarray:

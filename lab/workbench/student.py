@@ -42,8 +42,8 @@ class Student:
             raise Failure("It returned nothing and changed no weight. Return the new weights.")
         shapes = [W.shape for W in trial.weights]
         weights = _weights_in(returned, shapes)
-        if weights is None and (returned is None or not is_unchanged):
-            weights = given
+        if weights is None and (returned is None or not (is_unchanged or _has_matrix(returned))):
+            weights = _weights_in(given, shapes)  # they were changed in place
         if weights is None:
             raise Failure(
                 f"It returned {_describe(returned)}. Return the new weights, a matrix a layer with "
@@ -85,6 +85,12 @@ def _weights_in(returned: Any, shapes: list[tuple[int, ...]]) -> list[np.ndarray
         if [W.shape for W in weights] == shapes:
             return weights
     return None
+
+
+def _has_matrix(returned: Any) -> bool:
+    if isinstance(returned, list | tuple):
+        return any(map(_has_matrix, returned))
+    return getattr(returned, "ndim", 0) > 1
 
 
 def _describe(returned: Any) -> str:

@@ -239,3 +239,15 @@ def test_a_softmax_over_the_patterns_is_named(shifts):
 def test_a_fault_in_the_hidden_layer_alone_is_placed_there():
     assert lab.check(softmax_descent, "descent")
     assert "look at δₕ" in str(lab.check(partial(softmax_descent, passed_back=3), "descent"))
+
+
+def test_a_right_update_in_place_does_not_excuse_a_wrong_matrix_returned(by_hand):
+    def transposed(weights, *rest):
+        weights[0][:] = by_hand["delta"](weights, *rest)[0]
+        return [weights[0].T]
+
+    def replaced(weights, *rest):
+        weights[0] = weights[0].T
+
+    for train in transposed, replaced:
+        assert "in the shapes that they came in" in str(lab.check(train, "delta"))

@@ -251,6 +251,7 @@ def test_one_layer_may_be_given_as_rows_or_as_a_frame():
     for given in rows, pd.DataFrame(rows, columns=[*"abc"]):
         assert lab.Net(weights=given).weights[0].tolist() == rows
     assert lab.Net(weights=[[1, 2], [3, 4]]).sizes == [1, 1, 1]
+    assert lab.Net(weights=np.array(lab.Net([2, 4, 1]).weights, object)).sizes == [2, 4, 1]
 
 
 def test_the_delta_rule_on_zeros_and_ones_is_drawn_as_it_was_scored():
