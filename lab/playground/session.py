@@ -112,7 +112,9 @@ class Session:
         view, scene = self.view, self.scene.changed(name, text)
         if name == "rule":
             scene = replace(scene, **SUITING_RULE[scene.rule])
-            if scene.rule == "delta" and view.training.count > MANY_POINTS:
+        if name in ("rule", "points") and scene.rule == "delta":
+            count = scene.points if name == "points" else view.training.count
+            if count > MANY_POINTS and scene.lr == SUITING_RULE["delta"]["lr"]:
                 scene = replace(scene, lr=RATE_FOR_MANY)
         if name == "optimizer":
             scene = replace(scene, speed=SUITING_OPTIMISER[scene.optimizer])

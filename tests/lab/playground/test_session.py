@@ -349,6 +349,9 @@ def test_the_rate_that_comes_with_the_delta_rule_is_stable(shape, count):
     session = opened(f"data={shape}&points={count}")
     session.answer("set", "rule", "delta")
     X = np.vstack([session.view.data["train"].inputs, np.ones(count)])
+    other_order = opened(f"data={shape}&rule=delta")
+    other_order.answer("set", "points", str(count))
+    assert other_order.scene == session.scene
     assert session.scene.lr * np.linalg.eigvalsh(X @ X.T).max() < 2
 
 
