@@ -39,7 +39,7 @@ NO_MONEY = re.compile(r"[$€£] *[-–]|[-–] *[$€£]")
 # How the months' names begin in English, German, French, Spanish, Portuguese, Italian, Dutch
 # and Swedish.
 MONTHS = ["jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "ma[yigj]|mei"]
-MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "o[cktu]t", "nov"]
+MONTHS += ["jun|juin|giu", "jul|juil|lug", "aug|ao[uû]|ago", "sep|set", r"o[ckt]t|out(?!\d)", "nov"]
 MONTHS += ["dec|dez|déc|dic"]
 MONTH_ENDINGS = (
     "[a-z]?|r?uary?|r?uari|[rv]?ier|r?ero|naio|braio|ch|il|ile|[lg]?io|let|usti?|ustus|sto"

@@ -30,8 +30,9 @@ TIME_PARTS = (
 CLOCK = r"\d\d?:\d\d(?::\d\d)?"
 RESPELLINGS = {
     # A span, such as 2024-01-01/2024-01-07 or 13:00 - 14:00, is known by its beginning.
-    rf"(?<=.{{8}})(?: [-–] | to |/(?=\d{{4}}-))(?:\d.{{7,}}|{CLOCK}$)": "",
-    r" (?:Uhr|\(.* Time\))$": "",
+    r"(?<=.{8})(?: [-–] | to |/(?=\d{4}-))\d.{7,}": "",
+    rf"(?<=:\d\d)(?: [-–] | to ){CLOCK}$": "",
+    r" (?:Uhr|\([\w ]{,40} Time\))$": "",
     r"([ap])\.\sm\.$": r"\1m",
     rf"^(.* )({CLOCK}(?: [-+\w]+)?) (\d{{4}})$": r"\1\3 \2",  # Mon Jan 1 13:00:00 UTC 2024
     rf"^({CLOCK}),? (\d+[-/.].*)": r"\2 \1",
@@ -64,7 +65,8 @@ def date_readings(cells: pd.Series, order: str | None = None) -> list[Times]:
             f"the year is missing from dates such as {spellings[0]!r} in column {cells.name}: "
             "add it, or give --time none to take the rows as equal steps"
         )
-    padded = plain.str.replace(r"^(\d \d\d)$", r"0\1", regex=True)  # 1-01 to 3-12 count years
+    # 1-01 to 3-12 counts years from one.
+    padded = plain.str.replace(r"^(\d \d\d)$", r"0\1", regex=True) if len(plain) > 12 else plain
     by_order = {
         name: _parsed(padded if name == "ymd" else plain, FORMATS[name] + IN_ANY_ORDER)[codes]
         + time_of_day
@@ -100,7 +102,8 @@ def _in_format(cells: pd.Series, form: str) -> Times:
         raise InputError(f"--time: {form} is not dmy, mdy, ymd or a format such as %d.%m.%Y")
     if dates.isna().any():
         refuse(cells, dates.isna(), f"does not have the form {form}")
-    return Times(pd.DatetimeIndex(dates))
+    moments = pd.DatetimeIndex(dates)
+    return Times(moments, moments if "%z" in form else None)
 
 
 def _days_and_times(cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ Decimal = Literal["point", "comma"]
 
 SHOWS: dict[Decimal, str] = {
     "comma": r"\d,(?:\d\d?|-)(?![\d,])",
-    "point": r"\d\.\d\d?(?![\d.])|(?<![\d.,])0\.\d",
+    "point": r"\d(?<!^(?:19|20)\d\d)\.\d\d?(?![\d.])|(?<![\d.,])0\.\d",
 }
 POINTED = r"[-+]?[1-9]\d{0,2}\.\d{3}"
 LIST = r"\d,\d\d?,\d\d?(?!\d)"
@@ -43,7 +43,7 @@ def habits_of(
     shown = next((mark for mark, form in SHOWS.items() if amounts.str.contains(form).any()), None)
     if not shown and days.str.match(MONTH_FIRST).any():
         shown = "point"
-    is_continental = separator == ";" and bool(days.str.match(DOTTED_DATE).any())
+    is_continental = separator == ";" and not shown and bool(days.str.match(DOTTED_DATE).any())
     return Habits(separator, given, shown, is_continental)
 
 
@@ -64,8 +64,8 @@ def decimal_mark(
     marked = bare.str.contains("[.,]")
     if habits.given or not marked.any() or cells.str.contains("[$£¥₹]").any():
         return habits.given or "point"
-    # A point in another column may be in a quarter or a version, so commas yield only to a CSV's.
-    if habits.shown == "comma" or (habits.shown and (habits.separator == "," or not _commas(bare))):
+    # Outside a CSV, a point in another column is weak evidence: it may be in a version.
+    if habits.shown == "comma" or (habits.shown and habits.separator == ","):
         return habits.shown
     readings = {_by_spelling(cells, bare, habits, usual), _by_size(bare, usual)} - {None}
     if len(readings) != 1 or not (mark := readings.pop()):
@@ -93,7 +93,7 @@ def _by_spelling(
 ) -> Decimal | None:
     """Decimals would be on all cells, or would vary in number. The file's habits must agree."""
     are_all_marked = bare.str.contains("[.,]").all()
-    is_tiny = usual and max(map(abs, usual)) > 100 * _sizes(bare).max()
+    is_tiny = usual and not habits.shown and max(map(abs, usual)) > 100 * _sizes(bare).max()
     if are_all_marked and is_tiny and habits.separator in (";", "\t"):
         return None
     if _commas(bare) and habits.separator == ";":

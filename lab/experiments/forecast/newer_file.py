@@ -34,8 +34,11 @@ def _check_offsets(old: Series, new: Series, file: Path) -> None:
     """Local times would be taken for UTC, and every season would shift by some hours."""
     if old.clock.unit != "utc" or old.clock.zone or new.clock.unit != "local":
         return
-    [following], [first] = old.clock.at(np.array([len(old.values)])), new.clock.at(np.array([0]))
-    if first != following:
+    axis = old.clock.at(np.arange(len(old.values) + 1))
+    at = axis.get_indexer(new.clock.at(np.arange(len(new.values))))
+    shared = np.flatnonzero((at >= 0) & (at < len(old.values)))
+    agrees = len(shared) and np.mean(old.values[at[shared]] == new.values[shared]) > 0.5
+    if not agrees and at[0] != len(old.values):
         raise InputError(
             f"the fit's times are in UTC, and those of {file} have no offset: add it, as in "
             "13:00+02:00, or 13:00Z for UTC"

@@ -47,6 +47,8 @@ FORMS = {
     "a colon before the time": ("when,v", "{t:%d%b%Y:%T},{v}", HOURS),
     "a. m.": ("when,v", lambda t, v: f"{t:%d/%m/%Y %I:%M} {'ap'[t.hour > 11]}. m.,{v}", HOURS),
     "a span of an hour": ("when;v", "{t:%d.%m.%Y %R} - {t:%H}:59;{v}", HOURS),
+    "a dash before the time": ("when,v", "{t:%d/%m/%Y - %R},{v}", HOURS),
+    "a code like a month": ("year,month,outlet,v", "{t.year},{t.month},OUT049,{v}", MONTHS),
     "Uhr": ("when;v", "{t:%d.%m.%Y %R} Uhr;{v}", HOURS),
     "the time first": ("when,v", "{t:%R %d/%m/%Y},{v}", HOURS),
     "numbered weeks": ("Week,v", "{t:%G-%V},{v}", dates("W-MON")),

@@ -84,7 +84,12 @@ def test_local_times_do_not_continue_a_fit_in_utc(tmp_path):
     model = fitted(tmp_path, series[:100])
     with pytest.raises(lab.InputError, match="have no offset"):
         continued(model, series[100:].tz_localize(None))
-    assert continued(model, series[100:].tz_convert(None)).equals(continued(model, series[100:]))
+    expected = continued(model, series[100:])
+    for start in 0, 100:
+        assert continued(model, series[start:].tz_convert(None)).equals(expected)
+    assert continued(model, series[101:], time="time=%Y-%m-%d %H:%M:%S%z")["time"].equals(
+        expected["time"]
+    )
 
 
 HOURS = pd.date_range("2024-01-01", periods=1000, freq="h")
