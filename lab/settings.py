@@ -196,10 +196,17 @@ def _one(name: str, value: Any, hint: Any, flag: Flag) -> Any:
             if hasattr(value, "columns"):
                 return value  # from Python, a DataFrame stands in for a file
             wanted.append("a path")
+        elif kind is Path:
+            return expanded(value)
         else:
             return kind(value)
     shown = f"{text[:60]}…" if len(text := str(value)) > 60 else text
     raise InputError(f"{name} must be {' or '.join(wanted)}, not {shown}")
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A shell leaves the ~ of --out=~/runs alone, and a folder of that name is a trap."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (which would raise on ~draft.csv)
 
 
 def _number(value: Any, kind: type) -> float:

@@ -13,7 +13,7 @@ from perceptron_lab.datamodules.series import from_values
 from perceptron_lab.engine.resources import check_device, one_core
 from perceptron_lab.output.result import Result
 from perceptron_lab.reading import Reading
-from perceptron_lab.settings import checked
+from perceptron_lab.settings import checked, expanded
 
 from . import loading
 from .choices import Outlook, SeriesChoices
@@ -58,12 +58,12 @@ class Forecaster:
 
     def save(self, path: str | Path) -> None:
         """Write the checkpoint, in the format of a run's `model.ckpt`."""
-        self.model.save(Path(path))
+        self.model.save(expanded(path))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """From a checkpoint, or from the folder of a forecasting run."""
-        model = loading.load(Path(path))
+        model = loading.load(expanded(path))
         forecaster = cls(horizon=model.horizon)
         forecaster._model = model
         return forecaster

@@ -3,6 +3,7 @@
 A run is a configuration, not a network, so that TensorBoard stays quick to open.
 """
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -86,10 +87,11 @@ class Board(Listener):
     def complete(self, figures: Mapping[str, bytes], test_mse: float | None = None) -> None:
         """What only a finished run shows. `test_mse` is that of the headline fit."""
         columns = events.hparams_columns(HPARAMS, 5, METRICS)
+        folder = os.fsencode(self.folder.parent.name).decode(errors="replace")
         for name, (hparams, errors) in self.rows.items():
             if name == self.headline and test_mse is not None:
                 errors["final/test_mse"] = test_mse
-            row = events.hparams_row(hparams, f"{name}, {self.folder.parent.name}")
+            row = events.hparams_row(hparams, f"{name}, {folder}")
             self._run(name).write([(0, columns), (0, row), (0, events.scalars(errors))])
         if figures:
             pictures = [(0, events.image(f"figures/{n}", png)) for n, png in figures.items()]

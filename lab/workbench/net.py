@@ -24,7 +24,7 @@ from perceptron_lab.models.network import Network, activation_of, outputs
 from perceptron_lab.output import plane, style
 from perceptron_lab.output.board import Board
 from perceptron_lab.output.labels import grid
-from perceptron_lab.settings import Epochs, Flag, Seed, checked
+from perceptron_lab.settings import Epochs, Flag, Seed, checked, expanded
 
 from . import arrays
 from .curves import Curves, measures_for
@@ -132,7 +132,7 @@ class Net:
         job = RuleJob(
             # A later call must not repeat the shuffles of an earlier one.
             labels=grid(seed=[self.seed + (self._epochs << 32)], lr=[recipe.lr]),
-            name=_unused_name(Path(logdir), recipe) if logdir else "",
+            name=_unused_name(expanded(logdir), recipe) if logdir else "",
             network=lambda _: network,
             data=lambda _: data,
             rule=recipe,
@@ -145,7 +145,7 @@ class Net:
             shuffle=shuffle,
         )
         start = network.flat()
-        history = _history(job, [Board(Path(logdir))] if logdir else [])
+        history = _history(job, [Board(expanded(logdir))] if logdir else [])
         curves = Curves(history)
         is_unsolved = curves.get("train_error", curves.loss)[-1] > 0
         if issubclass(recipe.kind, Rule) and is_unsolved and history.network.flat().equal(start):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import torch
 
+import perceptron_lab as lab
 from perceptron_lab import InputError
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.experiments.sweep_mackey.settings import SweepMackey
@@ -97,3 +98,12 @@ def test_populations_that_other_code_trained_are_not_resumed(tmp_path, monkeypat
     with pytest.raises(InputError, match="other code trained"), claim(tmp_path, SweepMackey()):
         pass
     assert (tmp_path / "populations").exists()
+
+
+def test_a_tilde_is_the_home_folder_and_never_a_folder_of_that_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    for out in "~/run", "~draft":
+        lab.fit_encoder(seeds=1, epochs=2, out=out)
+    assert (tmp_path / "home/run/summary.json").exists()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "~draft"]
