@@ -27,6 +27,8 @@ class Assessment:
     test: pd.DataFrame
     """`time`, `target` and `prediction`, indexed by the position in the series."""
     summary: dict[str, Any]
+    seen: np.ndarray
+    """The series with each block as the networks met it, which may differ in its noise."""
 
 
 def with_test_errors(history: History, problem: Problem) -> pd.DataFrame:
@@ -65,7 +67,9 @@ def assess(
         "beats_baseline": beats(test["prediction"], test[baseline], test["target"]),
     }
     test = test.assign(time=model.clock.at(test.index.to_numpy()))
-    return Assessment(model, history, errors, test[["time", "target", "prediction"]], summary)
+    seen = observed.series.copy()
+    seen[: problem.edges[1]] = problem.observed(draw)[0, : problem.edges[1]]
+    return Assessment(model, history, errors, test[["time", "target", "prediction"]], summary, seen)
 
 
 def network_summary(table: pd.DataFrame) -> dict[str, Any]:

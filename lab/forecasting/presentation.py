@@ -25,7 +25,9 @@ def present(fit: Assessment, settings: Training) -> Result:
         dict(fit.summary),
         _spread_finding(fit) | training_findings(history.table, settings),
         {"errors": fit.errors, "predictions": fit.test.reset_index(drop=True)},
-        fit_figures(fit.model.series, fit.model.problem.edges, fit.test, history),
+        fit_figures(
+            fit.model.series._replace(values=fit.seen), fit.model.problem.edges, fit.test, history
+        ),
         model=fit.model,
     )
 

@@ -150,6 +150,7 @@ def log_epochs(ax: Axes) -> None:
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_minor_locator(ticker.NullLocator())
+    ax.autoscale(axis="x")  # a shared axis was fixed before this panel had its curves
     ax.set_xlim(left=0)
     ax.set_xlabel("epoch")
 

@@ -32,7 +32,9 @@ def growth(tested: pd.DataFrame) -> Picture:
         style.draw_band(ax, band, COLOURS["test"], label, linestyle=dashes, marker="o")
     noise = np.linspace(0, errors.index.max())
     ax.plot(noise, noise**2, ":", color=GREY, label="the noise's variance")
-    ax.set(xlabel="the noise's deviation σ", ylabel="test MSE", xticks=[0, *errors.index])
+    ax.set(xlabel="the noise's deviation σ", ylabel="test MSE")
+    if np.diff([0, *errors.index]).min() > errors.index.max() / 12:  # or their labels would collide
+        ax.set_xticks([0, *errors.index])
     style.legend(figure)
     return figure
 

@@ -10,3 +10,12 @@ def test_a_log_axis_has_at_least_two_ticks_to_read_it_by(low, high):
     style.log_scale(ax)
     bottom, top = ax.get_ylim()
     assert sum(bottom <= tick <= top for tick in ax.get_yticks()) >= 2
+
+
+def test_a_shared_epoch_axis_reaches_the_longest_curve():
+    _, [axes] = style.panels(1, 2, sharex=True)
+    for ax, last in zip(axes, (3, 30), strict=True):
+        ax.plot([0, last], [1, 0])
+        style.log_epochs(ax)
+    left, right = axes[0].get_xlim()
+    assert left == 0 and right >= 30
