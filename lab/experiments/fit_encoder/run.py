@@ -88,7 +88,7 @@ def run(settings: FitEncoder) -> Result:
         settings,
         table,
         summary,
-        unlearnt(study) or findings,
+        findings if len(solved) else unlearnt(study) or findings,
         {"codes": words},
         Figures(
             training=partial(draw.training, history, table, n),

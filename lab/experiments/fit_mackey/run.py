@@ -3,6 +3,8 @@
 import time
 from dataclasses import replace
 
+import numpy as np
+
 from perceptron_lab.engine.history import History
 from perceptron_lab.experiments.mackey_method import hidden_layers, series_method, training_method
 from perceptron_lab.experiments.unlearnt import unlearnt
@@ -10,7 +12,7 @@ from perceptron_lab.forecasting.assessment import assess
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
 from perceptron_lab.forecasting.mackey import mackey_problem
 from perceptron_lab.forecasting.presentation import present
-from perceptron_lab.output.labels import Status
+from perceptron_lab.output.labels import Status, diverged
 from perceptron_lab.output.result import Result
 from perceptron_lab.output.statistics import median
 from perceptron_lab.output.wording import answer, count, divergences, number, some_of
@@ -38,6 +40,7 @@ def run(settings: FitMackey) -> Result:
 def _findings(result: Result, history: History) -> dict[str, str]:
     summary = result.summary
     baseline = min(summary["linear_test_mse"], summary["persistence_test_mse"])
+    alone = summary["test_mse_median"]
     verdict = "the networks are not clearly better than a baseline"
     if summary["beats_baseline"]:
         factor = number(baseline / summary["test_mse"])
@@ -46,8 +49,9 @@ def _findings(result: Result, history: History) -> dict[str, str]:
         "skill": answer(
             verdict,
             f"Their mean prediction has a test MSE of {number(summary['test_mse'])}, "
-            f"against {number(baseline)} for {summary['better_baseline']}. The median network "
-            f"alone scores {number(summary['test_mse_median'])}.",
+            f"against {number(baseline)} for {summary['better_baseline']}."
+            + f" The median network alone scores {number(alone)}."
+            * bool(np.isfinite(alone)),
         ),
         **_early_stopping(history, summary["best_epoch_median"]),
         **divergences(result.table),
@@ -55,7 +59,8 @@ def _findings(result: Result, history: History) -> dict[str, str]:
 
 
 def _early_stopping(history: History, best_epoch: float) -> dict[str, str]:
-    table = history.table
+    history = history.take(np.flatnonzero(~(lost := diverged(history.table))))
+    table, which = history.table, " that did not diverge" * bool(lost.any())
     limited = (table["status"] == Status.EPOCH_LIMIT).sum()
     ending = "The epoch limit cut no run short"
     if limited:
@@ -66,8 +71,8 @@ def _early_stopping(history: History, best_epoch: float) -> dict[str, str]:
     )
     last = table["epochs"].median()
     found = {
-        "early_stopping": f"The median network stops after {count(last, 'epoch')}, and was at its "
-        f"best on validation after {best_epoch:,g}. {ending}."
+        "early_stopping": f"The median network{which} stops after {count(last, 'epoch')}, and was "
+        f"at its best on validation after {best_epoch:,g}. {ending}."
     }
     if best_epoch < last:
         found["waiting"] = (

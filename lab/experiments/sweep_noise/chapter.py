@@ -27,9 +27,9 @@ CHAPTER = Chapter(
         Question(
             text="How much does noise add to the generalisation error?",
             answer="growth",
-            reason="Noise strikes twice. In the target it adds its variance, which no model can "
-            "predict. In the inputs it blurs the state from which the network forecasts, and that "
-            "part remains when predictions are scored against the clean series.",
+            reason="Noise strikes twice. In a noisy target it adds its variance, which no model "
+            "can predict. In the inputs it blurs the state from which the network forecasts, and "
+            "that part remains when predictions are scored against the clean series.",
             figures={
                 "growth.png": "The best three-layer network's test MSE by noise level. Lines are "
                 "means over the seeds, and bands their range."

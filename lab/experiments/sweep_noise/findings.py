@@ -32,11 +32,19 @@ def findings(
 ) -> dict[str, str]:
     """`best` ranks each width at its best decay, and `by_decay` has means over all the widths."""
     found = {"growth": _growth(tested[tested["second_layer"] > 0]), **_depth(tested)}
+    deep, errors = best[best["second_layer"] > 0], by_decay["val_mse"].unstack("noise")
+    # Where every mean is infinite there is no best.
+    deep = deep[np.isfinite(deep.groupby("noise")["val_mse"].transform("min"))]
     if best["second_layer"].nunique() > 2 and table["seed"].nunique() > 1:
-        found |= _second_layer(table, best[best["second_layer"] > 0])
-    if table["weight_decay"].nunique() > 1:
-        found |= _decay(by_decay["val_mse"].unstack("noise"))
+        found |= _second_layer(table, deep) if len(deep) else {"width": _undecided("width")}
+    if len(errors) > 1:
+        errors = errors.loc[:, np.isfinite(errors.min())]
+        found |= _decay(errors) if errors.size else {"trend": _undecided("weight decay")}
     return found
+
+
+def _undecided(setting: str) -> str:
+    return f"No {setting} can be called the best, since networks diverged with each."
 
 
 def _at(values: pd.Series) -> str:
@@ -106,12 +114,14 @@ def _decay(errors: pd.DataFrame) -> dict[str, str]:
     }
     if np.isfinite(errors.to_numpy()).all():
         is_small = gains.max() <= mse("validation").least_share
-        found["decay"] = (
+        gain = (
             f"Against a decay of {weakest:g}, the best gains {_at(gains.map(percent))}"
-            f"{', which is too little to matter' if is_small else ''}. The strongest decay, "
-            f"{errors.index[-1]:g}, loses {listed(losses.map(percent))} "
-            "against the best."
+            f"{', which is too little to matter' if is_small else ''}."
         )
+        if (best == weakest).all():
+            gain = f"No decay does better than the weakest, {weakest:g}."
+        loss = f" The strongest decay, {errors.index[-1]:g}, loses {listed(losses.map(percent))}"
+        found["decay"] = gain + f"{loss} against the best." * bool(losses.any())
     return found
 
 
@@ -127,7 +137,8 @@ def _depth(tested: pd.DataFrame) -> dict[str, str]:
     winners = pd.Series({noise: gap.winner for noise, gap in noisy.items() if gap.winner})
     verdict = "Neither two layers nor three are clearly better, at any level of noise."
     if len(winners):
-        verdict = f"The clear winner is {_at(winners)}."
+        is_by_failures = any(any(noisy[noise].failures) for noise in winners.index)
+        verdict = f"The {'safer choice' if is_by_failures else 'clear winner'} is {_at(winners)}."
         verdict += " Elsewhere there is none." * (len(winners) < len(noisy))
     elif tested["seed"].nunique() == 1:
         verdict = "One seed cannot tell."

@@ -50,8 +50,9 @@ def findings(table: pd.DataFrame, trials: pd.DataFrame, best: pd.Series) -> dict
             found[f"test_{place}"] = compare(mse("test"), sides).told()
     elif len(best):
         row = trials.loc[best.iloc[0]]
+        fate = "was run" if trials["optimizer"].nunique() == 1 else "did not diverge"
         found["optimizers"] = sentence(
-            f"only {OPTIMIZERS[row['optimizer']]} was run: a network reaches a median validation "
+            f"only {OPTIMIZERS[row['optimizer']]} {fate}: a network reaches a median validation "
             f"MSE of {number(row['val_mse'])} in {number(row['ms_per_fit'])} ms"
         )
     return found | cut_short(table[table["trial"].isin(best)])

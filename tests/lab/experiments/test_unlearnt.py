@@ -66,3 +66,22 @@ def test_a_diverged_boundary_is_not_drawn_and_decides_nothing():
 def test_an_encoder_that_never_succeeds_shows_its_best_code():
     result = lab.fit_encoder(seeds=10, epochs=100)
     assert result.tables["codes"]["hidden_signs"].nunique() == result.table["distinct_codes"].max()
+
+
+def test_an_encoder_that_succeeds_at_once_has_learnt():
+    assert "in all 5 runs" in lab.fit_encoder(inputs=2, layers=1, seeds=5).findings["success"]
+
+
+def test_stopping_is_told_of_the_networks_that_did_not_diverge():
+    result = lab.fit_mackey(optimizer="sgd", lr=2.2, epochs=60)
+    sound = result.table[result.table["status"] != "diverged"]
+    assert 0 < len(sound) < len(result.table)
+    told = f"did not diverge stops after {sound['epochs'].median():g} epochs"
+    assert told in result.findings["early_stopping"]
+
+
+def test_no_decay_is_the_best_where_networks_diverge_with_each():
+    grid = {"first_layer": 4, "layers": (2, 4), "noise": (0.03, 0.3), "weight_decay": (0, 0.01)}
+    found = lab.sweep_noise(seeds=4, optimizer="sgd", lr=2.5, epochs=100, **grid).findings
+    assert found["trend"].startswith("No weight decay can be called the best")
+    assert "clear winner" not in found["depth"]
