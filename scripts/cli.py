@@ -1,6 +1,7 @@
 """What all commands share: flags from a settings dataclass, one-line errors, and the output."""
 
 import argparse
+import atexit
 import inspect
 import signal
 import sys
@@ -78,6 +79,7 @@ def command(
     except (OSError, FloatingPointError, MemoryError) as error:
         fail(f"error: {str(error) or 'out of memory'}", 1)
     except KeyboardInterrupt:
+        atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)  # for an impatient second one
         stop(signal.SIGINT)
 
 
