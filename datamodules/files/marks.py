@@ -14,6 +14,7 @@ SHOWS: dict[Decimal, str] = {
     "comma": r"\d,(?:\d\d?|-)(?![\d,])",
     "point": r"\d(?<!^(?:19|20)\d\d)\.\d\d?(?![\d.])|(?<![\d.,])0\.\d",
 }
+"""Numbers that can be read in one way only. The quarter 2024.1 is none of them."""
 POINTED = r"[-+]?[1-9]\d{0,2}\.\d{3}"
 LIST = r"\d,\d\d?,\d\d?(?!\d)"
 """As in the answer 1,2,4. In its column, 1,2 is no decimal either."""
