@@ -13,7 +13,7 @@ from lightning.pytorch import LightningModule, Trainer
 from perceptron_lab.datamodules.series_datamodule import OneBatch
 from perceptron_lab.datamodules.windows import BLOCKS
 from perceptron_lab.engine.lightning_loop import quietly
-from perceptron_lab.engine.workers import run_tasks
+from perceptron_lab.engine.workers import Task, run_tasks
 from perceptron_lab.experiments.benchmark.settings import Benchmark
 from perceptron_lab.experiments.fit_mackey.settings import FitMackey
 from perceptron_lab.forecasting.candidates import Candidate, train_candidates
@@ -45,20 +45,30 @@ def standard_blocks(tau: int = FitMackey.tau) -> tuple[Blocks, float]:
     return blocks, scaling.scale.item() ** 2
 
 
+def _in_forks(tasks: list[Task]) -> tuple[list[Any], float]:
+    return timed(partial(run_tasks, tasks))
+
+
+def _in_new_processes(tasks: list[Task], warm_up: Task) -> tuple[list[Any], float]:
+    """Autograd refuses a fork of a process that has used it. Their start is not timed."""
+    workers = min(len(tasks), loky.cpu_count())
+    one_thread = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+    with loky.ProcessPoolExecutor(workers, initializer=warm_up, env=one_thread) as pool:
+        results, seconds = zip(*pool.map(timed, tasks), strict=True)
+    return list(results), sum(seconds) / workers
+
+
 def contests(settings: Benchmark) -> list[Contest]:
     seeds, epochs = (4, 50) if settings.quick else (64, 1000)
     blocks, _ = standard_blocks()
 
-    def one_at_a_time(name: str, fit: Callable[..., list[float]], count: int) -> Entrant:
+    def one_at_a_time(
+        name: str, fit: Callable[..., list[float]], count: int, run: Callable[..., Any] = _in_forks
+    ) -> Entrant:
         count = min(seeds, count)
         tasks = [partial(fit, blocks, seed, epochs) for seed in range(count)]
         label = f"{name} ({count} timed)"
-        return Entrant(
-            label,
-            lambda: _outcome(*timed(partial(run_tasks, tasks))),
-            scale=seeds / count,
-            once=True,
-        )
+        return Entrant(label, lambda: _outcome(*run(tasks)), scale=seeds / count, once=True)
 
     def ours(name: str, **flags: Any) -> Entrant:
         return Entrant(f"ours, {name}", partial(_ours, FitMackey(seeds=seeds, **flags)), ours=True)
@@ -70,7 +80,12 @@ def contests(settings: Benchmark) -> list[Contest]:
         one_at_a_time(
             "scikit-learn, tanh, L-BFGS", sklearn_peer.lbfgs_errors, 8 * loky.cpu_count()
         ),
-        one_at_a_time("Lightning, one network at a time", _lightning_errors, 2 * loky.cpu_count()),
+        one_at_a_time(
+            "Lightning, one network at a time",
+            _lightning_errors,
+            2 * loky.cpu_count(),
+            partial(_in_new_processes, warm_up=partial(_lightning_errors, blocks, 0, 1)),
+        ),
         *jax_peer.entrants(_outcome, jax_peer.mackey, blocks, seeds, epochs, ADAM_RATE),
     ]
     contest = Contest(f"Mackey–Glass, {seeds} seeds", "median test MSE", entrants, chance=_chance())

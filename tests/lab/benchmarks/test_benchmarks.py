@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from perceptron_lab.benchmarks import commands, jax_peer
 from perceptron_lab.benchmarks.race import Contest, Entrant, Outcome, race
@@ -67,6 +68,7 @@ def learned(table):
 
 
 def test_every_entrant_learns_and_the_same_rule_gives_the_same_error():
+    torch.ones(1, requires_grad=True).sum().backward()  # as a notebook may have done
     table = runner.run(Benchmark(quick=True, only=("mackey", "rules", "moons", "estimators"))).table
     assert table["contest"].nunique() == 8
     assert table[~learned(table)].empty
