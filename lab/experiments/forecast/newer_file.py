@@ -77,6 +77,8 @@ def _read(model: Model, file: Path, settings: Forecast) -> Series:
     old = model.series
     new = reading.read_series(file, old._replace(order=model.options.get("date_order", "")))
     new = new.trimmed()
+    if not len(new.values):
+        raise InputError(f"{file} holds 0 values: its column {new.name or 'of values'} is empty")
     _check_offsets(old, new, file)
     if len(new.values) == 1 or not old.clock.same_step(new.clock):
         new = on_clock_of(old, new)

@@ -192,3 +192,8 @@ def test_newer_values_in_another_spelling_join_and_in_another_unit_are_refused(t
     assert len(forecast(1000, 900, 0)) and len(forecast(3))
     with pytest.raises(lab.InputError, match="another unit"):
         forecast(100.3, 104.5, 102.1)
+
+
+def test_a_newer_file_with_dates_and_no_values_is_refused(tmp_path):
+    with pytest.raises(lab.InputError, match="holds 0 values"):
+        continued(fitted(tmp_path, SALES[:72]), SALES[72:] * np.nan)
