@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -108,8 +109,8 @@ def time_candidates(table: Table, values: str | None) -> list[list[str]]:
     if counters and (part_named(counters[0]) == "day" or has_word(counters[0], DATE_WORDS)):
         return [_with_finer_parts(table, counters[:1], "day", names, clocks)]
     named = [name for name in counters if has_word(name, COUNTER_WORDS)]
-    keys = [name for name in names if _is_date_key(table.cells[name])]
-    return [[name] for name in (named or clocks or counters or keys)[:1]]
+    keys = (name for name in names if _is_date_key(table.cells[name]))
+    return [[name] for name in islice(named or clocks or counters or keys, 1)]
 
 
 def _is_date_key(cells: pd.Series) -> bool:

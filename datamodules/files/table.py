@@ -60,6 +60,9 @@ class Table:
         return list(dict.fromkeys(self.column(word.strip(), flag) for word in words))
 
     def numbers(self, name: str, usual: Sequence[float] = ()) -> pd.Series:
+        """`usual` is a fit's range. It matters only to a column with a number such as 1,234."""
+        if usual and not re.search(r"[.,]\d{3}(?!\d)", "\n".join(self.cells[name].to_numpy())):
+            usual = ()
         if (key := (name, *usual)) not in self._numbers:
             self._numbers[key] = numbers(self.cells[name], self.habits, usual)
         return self._numbers[key]

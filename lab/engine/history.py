@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from perceptron_lab.models.network import Network, join
-from perceptron_lab.output.labels import matches
+from perceptron_lab.output.labels import diverged, matches
 from perceptron_lab.output.statistics import Band
 
 
@@ -47,6 +47,10 @@ class History:
             {name: curve[:, rows] for name, curve in self.curves.items()},
             {epoch: flat[index] for epoch, flat in self.snapshots.items()},
         )
+
+    def sound(self) -> History:
+        """The networks that did not diverge."""
+        return self.take(np.flatnonzero(~diverged(self.table)))
 
     def state(self) -> dict[str, Any]:
         """Plain types and tensors, which `torch.load` reads with `weights_only=True`."""

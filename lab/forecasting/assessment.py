@@ -51,7 +51,7 @@ def assess(
     """Make the networks' mean the forecaster, and score it beside the two baselines."""
     table = with_test_errors(history, problem)
     history, draw = replace(history, table=table), [int(table["noise_seed"].iloc[0])]
-    sound = history.take(np.flatnonzero(~diverged(table)))
+    sound = history.sound()
     observed = replace(problem, series=problem.observed(draw, "test")[0], noise=0.0)
     model = Ensemble(sound.network, problem.scaling(draw), observed, clock or Clock(), column)
     errors, test = _errors(model, problem, draw, table)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from perceptron_lab.datamodules.series import Series
 from perceptron_lab.engine.history import History
-from perceptron_lab.output.labels import diverged
 from perceptron_lab.output.result import Figures, Result
 
 from . import figures as draw
@@ -42,9 +41,8 @@ def fit_figures(
         "diagnostics": partial(draw.diagnostics, test, test.index.to_numpy()),
     }
     if history:
-        sound = history.take(np.flatnonzero(~diverged(history.table)))
         drawings["learning_curves"] = partial(draw.learning_curves, history)
-        drawings["weights"] = partial(draw.weights, sound)
+        drawings["weights"] = partial(draw.weights, history.sound())
     return Figures(**drawings)
 
 

@@ -153,10 +153,10 @@ def _conclusion(student: Student, trial: Trial, theirs: Weights, slips: Sequence
 def _clue(trial: Trial, theirs: Weights) -> str:
     if trial.epochs > 1:
         return "One epoch agrees, so look at the loop, and at what an epoch leaves for the next."
-    is_right = [not wrong.any() for wrong in _differences(theirs, trial.ours())]
-    scaled = []
+    expected, scaled = trial.ours(), []
+    is_right = [not wrong.any() for wrong in _differences(theirs, expected)]
     for layer, (start, yours, ours) in enumerate(
-        zip(trial.weights, theirs, trial.ours(), strict=True), 1
+        zip(trial.weights, theirs, expected, strict=True), 1
     ):
         with np.errstate(all="ignore"):
             factor = np.vdot(yours - start, ours - start) / np.vdot(ours - start, ours - start)

@@ -59,8 +59,9 @@ def _findings(result: Result, history: History) -> dict[str, str]:
 
 
 def _early_stopping(history: History, best_epoch: float) -> dict[str, str]:
-    history = history.take(np.flatnonzero(~(lost := diverged(history.table))))
-    table, which = history.table, " that did not diverge" * bool(lost.any())
+    which = " that did not diverge" * bool(diverged(history.table).any())
+    history = history.sound()
+    table = history.table
     limited = (table["status"] == Status.EPOCH_LIMIT).sum()
     ending = "The epoch limit cut no run short"
     if limited:
