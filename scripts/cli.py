@@ -79,7 +79,7 @@ def command(
     except (OSError, FloatingPointError, MemoryError) as error:
         fail(f"error: {str(error) or 'out of memory'}", 1)
     except KeyboardInterrupt:
-        atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)  # for an impatient second one
+        atexit.register(signal.signal, signal.SIGINT, signal.SIG_IGN)  # for an impatient second one
         stop(signal.SIGINT)
 
 
